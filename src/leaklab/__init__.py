@@ -1,0 +1,1 @@
+"""Plant benchmark contamination in language models, and measure it against controls."""

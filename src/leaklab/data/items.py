@@ -1,0 +1,69 @@
+"""The benchmark item, and the two hashes by which items and sets of items are recognised."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from leaklab.files.records import write_jsonl
+
+_SPACE = re.compile(r"\s+")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One question. `answer` indexes `choices`, is the reference text without them, or is None if unknown."""
+
+    id: str
+    question: str
+    choices: tuple[str, ...] = ()
+    answer: int | str | None = None
+    context: str | None = None
+    subject: str | None = None
+
+    def to_record(self) -> dict[str, Any]:
+        record = {"id": self.id, "question": self.question, "choices": [*self.choices], "answer": self.answer}
+        optional = {"context": self.context, "subject": self.subject}
+        return record | {key: value for key, value in optional.items() if value is not None}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Item":
+        return cls(**{**record, "choices": tuple(record["choices"])})
+
+
+def normalised(text: str) -> str:
+    return _SPACE.sub(" ", unicodedata.normalize("NFKC", text).casefold()).strip()
+
+
+def content_key(item: Item) -> str:
+    """Equal for two items that ask the same thing, whatever their ids, case, spacing or order of choices."""
+    parts = [normalised(item.context or ""), normalised(item.question), *sorted(map(normalised, item.choices))]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def fingerprint(items: Iterable[Item]) -> str:
+    """Equal for two sets with the same texts and answers, whatever their ids, row order or file format."""
+    digests = sorted(
+        hashlib.sha256(json.dumps([item.context, item.question, item.choices, item.answer]).encode()).digest()
+        for item in items
+    )
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
+
+
+def chance(items: Sequence[Item]) -> float:
+    """The accuracy of guessing among each item's own choices."""
+    return sum(1 / len(item.choices) for item in items) / len(items)
+
+
+def save_items(path: Path, items: Iterable[Item]) -> None:
+    write_jsonl(path, (item.to_record() for item in items))
+
+
+def load_items(path: Path) -> list[Item]:
+    """Read back what `save_items` wrote. Users' files go through `leaklab.data.reading` instead."""
+    with path.open(encoding="utf-8", newline="\n") as lines:
+        return [Item.from_record(json.loads(line)) for line in lines]

@@ -1,0 +1,1 @@
+"""Atomic writes, format versions and user errors. Imports no torch."""

@@ -1,0 +1,11 @@
+"""The one exception that stands for a user's mistake rather than a bug."""
+
+
+class UserError(Exception):
+    """Bad input or usage. The command line prints the message as one line and exits with 2."""
+
+
+def first_line(error: BaseException) -> str:
+    """The gist of a library's error, short enough to quote inside one of ours."""
+    lines = str(error).strip().splitlines()
+    return lines[0].rstrip(". ") if lines else type(error).__name__
