@@ -1,0 +1,56 @@
+"""The `leaklab` command: picks a subcommand, and turns user errors into one line and exit 2."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module, metadata
+from typing import NoReturn
+
+from leaklab.cli.output import warn
+from leaklab.files.errors import UserError
+
+COMMANDS = ("init", "repro", "run", "check", "score", "dashboard")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}. See `{self.prog} --help`.")
+
+
+def _parser(argv: Sequence[str]) -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    parser = _Parser(prog="leaklab", description="Plant benchmark contamination, and measure it.")
+    parser.add_argument("--version", action="version", version=f"leaklab {metadata.version('leaklab')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in [argv[0]] if argv and argv[0] in COMMANDS else COMMANDS:
+        module = import_module(f"leaklab.cli.{name}")
+        about = module.__doc__ or ""
+        command = commands.add_parser(name, help=about.splitlines()[0], description=about)
+        module.add_arguments(command)
+        command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+        command.set_defaults(run=module.run)
+    return parser, commands.choices
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # tables hold α, whatever the locale
+    try:
+        parser, commands = _parser(argv)
+        if argv and argv[0] in commands:
+            # Lets a flag stand between positionals, as in `run layering -m alpha=0,1`.
+            args = commands[argv[0]].parse_intermixed_args(argv[1:])
+        else:
+            args = parser.parse_args(argv)
+        return int(args.run(args))
+    except UserError as error:
+        warn(str(error))
+        return 2
+    except KeyboardInterrupt:
+        warn("interrupted.")
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
