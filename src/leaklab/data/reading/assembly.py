@@ -1,0 +1,178 @@
+"""Makes one benchmark of the tables that a source gave, stopping at or skipping bad rows."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from leaklab.data.items import Item
+from leaklab.data.reading import limits, vocabulary
+from leaklab.data.reading.answers import AnswerStyle, answers_are_hidden, find_format, find_numbering
+from leaklab.data.reading.benchmark import Benchmark
+from leaklab.data.reading.drafts import Draft, Drafter
+from leaklab.data.reading.identity import shuffled, unique_ids
+from leaklab.data.reading.layout import Layout, find_layout
+from leaklab.data.reading.numbering import Numbered
+from leaklab.data.reading.options import ReadOptions
+from leaklab.data.reading.readings import readings_of
+from leaklab.data.reading.table import RowError, Table, listed, quoted
+from leaklab.files.errors import UserError
+
+_SKIPS_SHOWN = 10
+
+
+@dataclass
+class _BadRows:
+    skip: bool
+    skipped: list[str] = field(default_factory=list)
+
+    def report(self, place: str, error: RowError) -> None:
+        if not self.skip:
+            raise UserError(f"{place}: {error}. Fix the row, or pass --skip-bad-rows.") from None
+        self.skipped.append(f"{place}: {error}")
+
+    def warnings(self) -> list[str]:
+        shown = [f"skipped {row}." for row in self.skipped[:_SKIPS_SHOWN]]
+        return shown + [f"skipped {len(self.skipped):,} bad rows in all."] * (
+            len(self.skipped) > _SKIPS_SHOWN
+        )
+
+
+@dataclass
+class _Part:
+    """What is kept of one table."""
+
+    name: str
+    drafts: list[Draft]
+    has_choices: bool
+    must_shuffle: bool
+    declares_zero: bool
+
+
+def assemble(name: str, tables: Iterable[Table], options: ReadOptions) -> Benchmark:
+    bad_rows = _BadRows(options.skip_bad_rows)
+    parts, warnings, count = [], [], 0
+    columns: dict[str, dict[str, None]] = {}
+    for table in tables:
+        limits.check_item_count(count := count + len(table.rows), name)
+        layout = _layout_of(table, options)
+        parts.append(_draft_table(table, layout, options, bad_rows))
+        warnings += table.warnings
+        for role, names in layout.spelled(table).items():
+            columns.setdefault(role, {}).update(dict.fromkeys(names))
+    _check_one_kind(name, parts)
+    answered = list(_answered(name, parts, options, bad_rows))
+    if not answered:
+        cause = f": every row is bad, starting with {bad_rows.skipped[0]}" if bad_rows.skipped else ""
+        raise UserError(f"{name} has no items{cause}.")
+    drafts = [draft for _, draft, _ in answered]
+    items = [
+        _item(id_, draft, answer, options.shuffle_seed if part.must_shuffle else None)
+        for id_, (part, draft, answer) in zip(unique_ids(drafts), answered, strict=True)
+    ]
+    return Benchmark(
+        name=name,
+        items=items,
+        warnings=[*warnings, *bad_rows.warnings(), *_changes(drafts)],
+        columns={role: list(names) for role, names in columns.items()},
+        places={item.id: draft.place for item, draft in zip(items, drafts, strict=True)},
+    )
+
+
+def _layout_of(table: Table, options: ReadOptions) -> Layout:
+    if not table.rows:
+        raise UserError(f"{table.name} has no items.")
+    if not table.columns:
+        raise UserError(f"{table.name}, {table.rows[0].place}: {table.rows[0].problem}.")
+    return find_layout(table, options)
+
+
+def _draft_table(table: Table, layout: Layout, options: ReadOptions, bad_rows: _BadRows) -> _Part:
+    drafter, drafts = Drafter(table, layout, options), []
+    for row in table.rows:
+        try:
+            drafts.append(drafter.draft(row))
+        except RowError as error:
+            bad_rows.report(f"{table.name}, {row.place}", error)
+    is_export = set(table.columns.values()) - vocabulary.OPTIONAL_RECORD_KEYS == vocabulary.RECORD_KEYS
+    declares_zero = layout.answer in table.class_labels or (is_export and not table.is_grid)
+    must_shuffle = bool(layout.wrong) or options.shuffle_choices
+    return _Part(table.name, drafts, drafter.has_choices, must_shuffle, declares_zero)
+
+
+def _check_one_kind(name: str, parts: Sequence[_Part]) -> None:
+    filled = [part for part in parts if part.drafts]
+    for lacked, kinds in (
+        ("choices", {part.has_choices: part.name for part in filled}),
+        ("answers", {not answers_are_hidden(part.drafts): part.name for part in filled}),
+    ):
+        if len(kinds) > 1:
+            raise UserError(
+                f"{name}: {kinds[True]} has {lacked} but {kinds[False]} has none. Read them apart."
+            )
+
+
+def _answered(
+    name: str, parts: Sequence[_Part], options: ReadOptions, bad_rows: _BadRows
+) -> Iterator[tuple[_Part, Draft, int | str | None]]:
+    if all(answers_are_hidden(part.drafts) for part in parts):
+        yield from ((part, draft, None) for part in parts for draft in part.drafts)
+        return
+    rows = [[(draft, readings_of(_to_read(draft), draft.choices)) for draft in part.drafts] for part in parts]
+    formats = [
+        find_format(own, options) if part.has_choices else None for part, own in zip(parts, rows, strict=True)
+    ]
+    # One subject's file may be too small to show the base, so the files of a folder are pooled.
+    numbered = [
+        row for own, format_ in zip(rows, formats, strict=True) if format_ == "index" for row in own
+        if row[1].number is not None
+    ]  # fmt: skip
+    numbering = find_numbering(
+        name, numbered, options, declares_zero=all(part.declares_zero for part in parts)
+    )
+    for part, own, format_ in zip(parts, rows, formats, strict=True):
+        style = AnswerStyle(
+            format_, numbering if format_ == "index" or options.answer_base is not None else None
+        )
+        for row in own:
+            try:
+                yield part, row[0], _answer(row, style)
+            except RowError as error:
+                bad_rows.report(row[0].place, error)
+
+
+def _to_read(draft: Draft) -> str:
+    return draft.written_answer if draft.choices.texts and draft.position is None else ""
+
+
+def _answer(row: Numbered, style: AnswerStyle) -> int | str:
+    draft, readings = row
+    texts = draft.choices.texts
+    if not texts:
+        if not draft.written_answer.strip():
+            raise RowError("no answer, though other rows have one")
+        return draft.written_answer
+    position = style.position(draft, readings) if draft.position is None else draft.position
+    if position >= len(texts) or not texts[position]:
+        raise RowError("the answer points at an empty choice")
+    return position
+
+
+def _item(id_: str, draft: Draft, answer: int | str | None, shuffle_seed: int | None) -> Item:
+    texts = draft.choices.texts
+    order = [position for position, text in enumerate(texts) if text]
+    if shuffle_seed is not None:
+        order = shuffled(draft, order, shuffle_seed)
+    if isinstance(answer, int):
+        answer = order.index(answer)
+    choices = tuple(texts[position] for position in order)
+    return Item(id_, draft.question, choices, answer, draft.context, draft.subject)
+
+
+def _changes(drafts: Sequence[Draft]) -> Iterator[str]:
+    if gaps := [draft.place for draft in drafts if not all(draft.choices.texts)]:
+        yield (
+            f"dropped an empty choice in {len(gaps):,} of the items; later choices moved up, "
+            f"and the answers with them: {listed(gaps, 3)}."
+        )
+    if repeated := [id_ for id_, count in Counter(draft.id for draft in drafts).items() if id_ and count > 1]:
+        yield f"ids that repeat were given a suffix to make them unique: {listed(map(quoted, repeated), 3)}."

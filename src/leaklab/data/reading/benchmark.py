@@ -1,0 +1,33 @@
+"""A benchmark once it is read."""
+
+from dataclasses import dataclass, field
+
+from leaklab.data.items import Item
+from leaklab.files.errors import UserError
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """Items that all have choices or all have none, and all have answers or all have none."""
+
+    name: str
+    items: list[Item]
+    warnings: list[str] = field(default_factory=list)
+    # The columns behind each role, such as {"question": ["stem"]}.
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    # Where each id came from, such as "physics.csv, row 14".
+    places: dict[str, str] = field(default_factory=dict, repr=False)
+
+    def require_answers(self) -> None:
+        if any(item.answer is None for item in self.items):
+            raise UserError(
+                f"{self.name}: this split has no answers, so nothing can be marked right or wrong. "
+                "Choose another with --split, or name the column with --answer-column."
+            )
+
+    def require_choices(self) -> None:
+        if not all(item.choices for item in self.items):
+            raise UserError(
+                f"{self.name} has free-text answers, and this needs multiple-choice items. "
+                "If it has choices, name them with --choice-columns or --wrong-columns."
+            )

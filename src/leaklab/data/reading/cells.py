@@ -1,0 +1,73 @@
+"""Turns one cell into text, or into the list that its text spells out."""
+
+import ast
+import json
+import re
+import warnings
+from typing import Any
+
+from leaklab.data.reading import limits
+from leaklab.data.reading.table import CONFLICT, RowError, is_blank, quoted
+
+_STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+# NumPy prints lists without commas, and Python would join such strings into one.
+_NUMPY_LIST = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})\s*+)++\]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def cell_text(value: Any, role: str) -> str:
+    """The cell as text. Only an empty cell is empty: "None", "NA" and 0 are texts like any other."""
+    if isinstance(value, str):
+        _check_size(value, role)
+        if not value.isascii() and _SURROGATE.search(value):
+            raise RowError(f"the {role} holds half of a Unicode surrogate pair")
+        return value
+    check_unique(value, role)
+    if is_blank(value):
+        return ""
+    if isinstance(value, list | tuple | dict | bytes):
+        kind = "an object" if isinstance(value, dict) else "binary" if isinstance(value, bytes) else "a list"
+        raise RowError(f"the {role} is {kind}, not text: {quoted(value)}")
+    return str(value)
+
+
+def check_unique(value: Any, role: str) -> None:
+    if value is CONFLICT:
+        raise RowError(f"two columns of the same name give the {role}, and they differ")
+
+
+def is_literal(text: str) -> bool:
+    stripped = text.strip()
+    return stripped[:1] in ("[", "{") or (stripped[:2] in ("('", '("') and stripped.endswith(")"))
+
+
+def parse_literal(text: str) -> Any:
+    """A list or object as JSON, Python or NumPy prints it. The text is parsed, never run."""
+    _check_size(text, "list of choices")
+    text = text.strip()
+    try:
+        return json.loads(text, parse_float=str, strict=False)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        with warnings.catch_warnings(action="ignore"):  # LaTeX is full of escapes that Python warns of
+            if _NUMPY_LIST.fullmatch(text):
+                return [ast.literal_eval(string) for string in _STRING.findall(text)]
+            return ast.literal_eval(_WithoutArrays().visit(ast.parse(text, mode="eval")))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        raise RowError(f"cannot read {quoted(text)} as a list of choices") from None
+
+
+class _WithoutArrays(ast.NodeTransformer):
+    """pandas writes a list inside an object as `array([...], dtype=object)`."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        is_array = isinstance(node.func, ast.Name) and node.func.id == "array" and node.args
+        return node.args[0] if is_array else node
+
+
+def _check_size(text: str, role: str) -> None:
+    if len(text) > limits.MAX_CELL_CHARACTERS:
+        raise RowError(
+            f"the {role} has {len(text):,} characters; the limit is {limits.MAX_CELL_CHARACTERS:,}"
+        )

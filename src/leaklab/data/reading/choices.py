@@ -1,0 +1,109 @@
+"""Reads the many shapes in which one cell holds all of an item's choices."""
+
+import re
+from collections.abc import Mapping, Sequence
+from string import ascii_lowercase
+from typing import Any, NamedTuple
+
+from leaklab.data.reading.cells import cell_text, check_unique, is_literal, parse_literal
+from leaklab.data.reading.table import RowError, column_key, is_blank, quoted
+
+_TEXT_FIELDS = ("text", "choices", "content", "option", "choice", "answer", "value")
+_LABEL_FIELDS = ("label", "key", "letter")
+_MARK_FIELDS = ("labels", "correct", "iscorrect")
+_LABELLED = re.compile(r"\(?([A-Za-z])[.):]\s*(.*)", re.DOTALL)
+_SEPARATORS = ("\n", "|", ";")
+
+
+class Choices(NamedTuple):
+    """Texts in the file's positions, empty ones included, with its own labels or right-answer marks."""
+
+    texts: list[str]
+    labels: Sequence[str] = ()
+    marks: Sequence[bool] = ()
+
+
+def find_separator(cells: Sequence[Any]) -> str | None:
+    """The sign between choices typed into one cell. Commas are too common inside choices to be assumed."""
+    typed = [
+        cell.strip() for cell in cells if isinstance(cell, str) and cell.strip() and not is_literal(cell)
+    ]
+    if 2 * len(typed) <= len(cells):
+        return None
+    return next(
+        (sign for sign in _SEPARATORS if sum(sign in cell for cell in typed) >= 0.8 * len(typed)), None
+    )
+
+
+def choices_in_cell(value: Any, separator: str | None) -> Choices:
+    check_unique(value, "choices")
+    if is_blank(value):
+        return Choices([])
+    if isinstance(value, str):
+        if separator:
+            return _split(cell_text(value, "list of choices"), separator)
+        if not is_literal(value):
+            raise RowError(f"cannot tell the choices apart in {quoted(value)} (see --choice-separator)")
+        value = parse_literal(value)
+    if isinstance(value, Mapping):
+        return _from_mapping(value)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if not isinstance(value, list | tuple):
+        raise RowError(f"the choices are {quoted(value)}, not a list")
+    if value and all(isinstance(choice, Mapping) for choice in value):
+        records = [_by_key(choice) for choice in value]
+        names = {name for record in records for name in record}
+        return _from_parallel_lists({name: [record.get(name) for record in records] for name in names})
+    return Choices(_texts(value))
+
+
+def _split(text: str, separator: str) -> Choices:
+    parts = [part.strip() for part in text.strip().split(separator)]
+    labelled = [match for part in parts if (match := _LABELLED.fullmatch(part))]
+    if "".join(match[1] for match in labelled).lower() == ascii_lowercase[: len(parts)]:
+        return Choices([match[2] for match in labelled])
+    return Choices(parts)
+
+
+def _from_mapping(value: Mapping[Any, Any]) -> Choices:
+    if any(isinstance(inner, list | tuple) for inner in value.values()):
+        return _from_parallel_lists(_by_key(value))
+    labels = [column_key(str(name)) for name in value]
+    are_labels = all(len(label) == 1 or label.isdecimal() for label in labels)
+    are_marks = all(mark in (0, 1, "0", "1", "0.0", "1.0") for mark in value.values())
+    if are_marks and (not are_labels or not any(isinstance(mark, str) for mark in value.values())):
+        return Choices(_texts(list(value)), marks=[_is_marked(mark) for mark in value.values()])
+    pairs = list(zip(labels, value.values(), strict=True))
+    if are_labels:  # the order of an object's keys means nothing
+        pairs.sort(key=lambda pair: (len(pair[0]), pair[0]))
+    return Choices(_texts([text for _, text in pairs]), [label for label, _ in pairs])
+
+
+def _from_parallel_lists(fields: Mapping[str, Any]) -> Choices:
+    texts, labels, marks = (
+        next((fields[name] for name in names if isinstance(fields.get(name), list | tuple)), ())
+        for names in (_TEXT_FIELDS, _LABEL_FIELDS, _MARK_FIELDS)
+    )
+    if not texts:
+        raise RowError('the choices have no "text" field')
+    if any(other and len(other) != len(texts) for other in (labels, marks)):
+        raise RowError(f"{len(texts)} choices but {len(labels or marks)} labels")
+    keys = [column_key(cell_text(label, "label")) for label in labels]
+    if len(set(keys)) < len(keys):
+        raise RowError("two choices have the same label")
+    if not all(str(mark).lower() in ("0", "1", "0.0", "1.0", "true", "false", "none") for mark in marks):
+        return Choices(_texts(texts), keys or [column_key(str(mark)) for mark in marks])
+    return Choices(_texts(texts), keys, [_is_marked(mark) for mark in marks])
+
+
+def _by_key(record: Mapping[Any, Any]) -> dict[str, Any]:
+    return {column_key(str(name)): value for name, value in record.items()}
+
+
+def _is_marked(mark: object) -> bool:
+    return str(mark).lower() in ("1", "1.0", "true")
+
+
+def _texts(values: Sequence[Any]) -> list[str]:
+    return [cell_text(value, "choice").strip() for value in values]

@@ -1,0 +1,104 @@
+"""Takes the texts out of a row. Its answer stays as written until the whole file shows how to read it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from leaklab.data.reading import limits
+from leaklab.data.reading.cells import cell_text, is_literal
+from leaklab.data.reading.choices import Choices, choices_in_cell, find_separator
+from leaklab.data.reading.layout import Layout
+from leaklab.data.reading.options import ReadOptions
+from leaklab.data.reading.table import Row, RowError, Table, is_blank, quoted
+
+
+@dataclass(slots=True)
+class Draft:
+    place: str
+    id: str
+    question: str
+    context: str | None
+    subject: str | None
+    choices: Choices
+    written_answer: str
+    # Set where the row's shape gives the answer away, as with a column of right answers.
+    position: int | None = None
+
+
+class Drafter:
+    def __init__(self, table: Table, layout: Layout, options: ReadOptions) -> None:
+        self.table, self.layout = table, layout
+        self.columns = layout.choices or layout.wrong
+        cells = (
+            [row.cells.get(self.columns[0]) for row in table.rows[:1000]] if len(self.columns) == 1 else []
+        )
+        self.separator = options.choice_separator or find_separator(cells)
+        # An exported free-text set has a column of empty lists.
+        self.has_choices = len(self.columns) > 1 or not all(map(_holds_nothing, cells))
+
+    def draft(self, row: Row) -> Draft:
+        if row.problem:
+            raise RowError(row.problem)
+        layout, cells = self.layout, row.cells
+        question = self._text(cells.get(layout.question), "question")
+        if not question.strip():
+            raise RowError("the question is empty")
+        context = self._text(cells.get(layout.context), "context") if layout.context else ""
+        subject = cell_text(cells.get(layout.subject), "subject").strip() if layout.subject else ""
+        draft = Draft(
+            place=f"{self.table.name}, {row.place}",
+            id=cell_text(cells.get(layout.id), "id").strip() if layout.id else "",
+            question=question,
+            context=context if context.strip() else None,
+            subject=subject or self.table.subject,
+            choices=Choices([]),
+            written_answer=self._answer(cells.get(layout.answer)) if layout.answer else "",
+        )
+        if self.has_choices:
+            self._add_choices(draft, cells)
+        elif self.columns and not _holds_nothing(cells.get(self.columns[0])):
+            raise RowError("it has choices, but the rows before it have none")
+        return draft
+
+    def _text(self, value: Any, role: str) -> str:
+        text = cell_text(value, role)
+        is_padded = self.has_choices or (self.table.is_grid and "\n" not in text)
+        return text.strip() if is_padded else text  # white space matters in code
+
+    def _answer(self, value: Any) -> str:
+        if isinstance(value, list | tuple):
+            if self.has_choices and len(value) > 1:
+                raise RowError(f"it has several answers, {quoted(value)}, and an item takes one")
+            value = value[0] if value else None
+        return self._text(value, "answer")
+
+    def _add_choices(self, draft: Draft, cells: dict[str, Any]) -> None:
+        choices = self._choices([cells.get(column) for column in self.columns])
+        if self.layout.wrong:
+            if not draft.written_answer:
+                raise RowError("the right answer is empty")
+            choices, draft.position = Choices([draft.written_answer, *filter(None, choices.texts)]), 0
+        elif choices.marks and not draft.written_answer:
+            if sum(choices.marks) != 1:
+                raise RowError(f"{sum(choices.marks)} choices are marked as right, and an item takes one")
+            draft.position = choices.marks.index(True)
+        while choices.texts and not choices.texts[-1]:
+            choices.texts.pop()
+        count = sum(map(bool, choices.texts))
+        if count < 2:
+            raise RowError("only 1 choice" if count else "no choices")
+        if count > limits.MAX_CHOICES:
+            raise RowError(f"{count} choices; the limit is {limits.MAX_CHOICES}")
+        draft.choices = choices
+
+    def _choices(self, values: list[Any]) -> Choices:
+        first = values[0]
+        is_one_text = isinstance(first, str) and not self.separator and not is_literal(first)
+        if len(values) > 1 or (self.layout.wrong and is_one_text):
+            return Choices([cell_text(value, "choice").strip() for value in values])
+        return choices_in_cell(first, self.separator)
+
+
+def _holds_nothing(cell: Any) -> bool:
+    if isinstance(cell, list | tuple):
+        return not cell
+    return is_blank(cell) or (isinstance(cell, str) and cell.strip() == "[]")

@@ -1,0 +1,48 @@
+"""What a user can say about a benchmark that the reader cannot find out by itself."""
+
+from dataclasses import dataclass
+
+from leaklab.files.errors import UserError
+
+ANSWER_FORMATS = ("letter", "index", "text")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Every field is optional and plainly typed, so that the class also serves as a structured config."""
+
+    question: str | None = None
+    choices: list[str] | None = None
+    wrong: list[str] | None = None
+    answer: str | None = None
+    context: str | None = None
+    id: str | None = None
+    subject: str | None = None
+    answer_base: int | None = None
+    answer_format: str | None = None
+    choice_separator: str | None = None
+    config: str | None = None
+    split: str | None = None
+    data_revision: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    skip_bad_rows: bool = False
+    shuffle_choices: bool = False
+    shuffle_seed: int = 0
+
+
+DEFAULT_OPTIONS = ReadOptions()
+
+
+def check_options(options: ReadOptions) -> None:
+    if options.answer_base not in (None, 0, 1):
+        raise UserError(f"--answer-base is 0 or 1, not {options.answer_base}.")
+    if options.answer_format not in (None, *ANSWER_FORMATS):
+        raise UserError(f'--answer-format is letter, index or text, not "{options.answer_format}".')
+    if options.answer_base is not None and options.answer_format in ("letter", "text"):
+        raise UserError(
+            f"--answer-base is for numbered answers, not --answer-format {options.answer_format}."
+        )
+    if options.choices and options.wrong:
+        raise UserError("pass either --choice-columns or --wrong-columns, not both.")

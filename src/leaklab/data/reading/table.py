@@ -1,0 +1,106 @@
+"""The form that every file format is brought to: numbered rows of named cells."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from leaklab.data.reading import limits
+from leaklab.data.reading.vocabulary import CHOICE_LISTS
+
+# Stands for a cell whose column occurs twice with different values: a fault only if that column is read.
+CONFLICT = object()
+_NESTING = 3
+
+
+class RowError(Exception):
+    """What is wrong with one row. Whoever catches it adds the file and the row."""
+
+
+@dataclass(slots=True)
+class Row:
+    place: str
+    cells: dict[str, Any]
+    problem: str | None = None
+
+
+@dataclass
+class Table:
+    name: str
+    rows: list[Row] = field(default_factory=list)
+    # Each column's key, with its name as the file spells it.
+    columns: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    subject: str | None = None
+    # Cells of CSV files and spreadsheets: they have no types, and spaces around them are padding.
+    is_grid: bool = False
+    # Columns that the file itself declares to be 0-based class numbers.
+    class_labels: frozenset[str] = frozenset()
+
+    def add_record(self, place: str, record: object) -> None:
+        if not isinstance(record, Mapping):
+            self.add_problem(place, f"expected an object with named fields, not {quoted(record)}")
+        elif record:
+            self.add_cells(place, record.items())
+
+    def add_cells(self, place: str, named_values: Iterable[tuple[Any, Any]]) -> None:
+        cells: dict[str, Any] = {}
+        self._flatten(named_values, "", cells)
+        limits.check_column_count(len(self.columns), self.name)
+        if not all(map(is_blank, cells.values())):
+            self._append(Row(place, cells))
+
+    def add_problem(self, place: str, problem: str) -> None:
+        self._append(Row(place, {}, problem))
+
+    def _append(self, row: Row) -> None:
+        self.rows.append(row)
+        limits.check_item_count(len(self.rows), self.name)
+
+    def _flatten(self, named_values: Iterable[tuple[Any, Any]], prefix: str, cells: dict[str, Any]) -> None:
+        for name, value in named_values:
+            path = f"{prefix}{name}"
+            key = column_key(path)
+            if isinstance(value, dict) and key not in CHOICE_LISTS and prefix.count(".") < _NESTING:
+                self._flatten(self._known_fields(value, path), f"{path}.", cells)
+            self.columns.setdefault(key, path.strip())
+            if is_blank(cells.get(key)):
+                cells[key] = value
+            elif not is_blank(value) and value != cells[key]:
+                cells[key] = CONFLICT
+
+    def _known_fields(self, nested: dict[Any, Any], path: str) -> list[tuple[Any, Any]]:
+        # Keys that are data, such as the texts of choices, would each become a column without end.
+        if len(self.columns) + len(nested) < limits.MAX_COLUMNS / 2:
+            return list(nested.items())
+        return [field for field in nested.items() if column_key(f"{path}.{field[0]}") in self.columns]
+
+
+@lru_cache(maxsize=4096)
+def column_key(name: str) -> str:
+    """The same for "Option A", "option_a" and "optionA"."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name.strip()
+
+
+def is_blank(value: object) -> bool:
+    if isinstance(value, str):
+        return not value or value.isspace()
+    return value is None or (isinstance(value, float) and value != value)
+
+
+def row_place(row: int, line: int | None = None) -> str:
+    """A spreadsheet counts rows and a text editor lines; where they differ, give both."""
+    return f"row {row}" if line in (None, row) else f"row {row} (line {line})"
+
+
+def quoted(value: object) -> str:
+    text = " ".join(str(value)[:200].split())
+    return f'"{text}"' if len(text) <= 40 else f'"{text[:37]}..."'
+
+
+def listed(names: Iterable[object], most: int = 12) -> str:
+    texts = [" ".join(str(name).split()) for name in names]
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest
