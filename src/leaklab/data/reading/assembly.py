@@ -50,13 +50,14 @@ class _Part:
 
 def assemble(name: str, tables: Iterable[Table], options: ReadOptions) -> Benchmark:
     bad_rows = _BadRows(options.skip_bad_rows)
-    parts, warnings, count = [], [], 0
+    parts, warnings, files, count = [], [], [], 0
     columns: dict[str, dict[str, None]] = {}
     for table in tables:
         limits.check_item_count(count := count + len(table.rows), name)
         layout = _layout_of(table, options)
         parts.append(_draft_table(table, layout, options, bad_rows))
         warnings += table.warnings
+        files += [table.path] if table.path else []
         for role, names in layout.spelled(table).items():
             columns.setdefault(role, {}).update(dict.fromkeys(names))
     _check_one_kind(name, parts)
@@ -75,6 +76,7 @@ def assemble(name: str, tables: Iterable[Table], options: ReadOptions) -> Benchm
         warnings=[*warnings, *bad_rows.warnings(), *_changes(drafts)],
         columns={role: list(names) for role, names in columns.items()},
         places={item.id: draft.place for item, draft in zip(items, drafts, strict=True)},
+        files=files,
     )
 
 

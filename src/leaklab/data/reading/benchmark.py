@@ -1,6 +1,7 @@
 """A benchmark once it is read."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from leaklab.data.items import Item
 from leaklab.files.errors import UserError
@@ -17,6 +18,7 @@ class Benchmark:
     columns: dict[str, list[str]] = field(default_factory=dict)
     # Where each id came from, such as "physics.csv, row 14".
     places: dict[str, str] = field(default_factory=dict, repr=False)
+    files: list[Path] = field(default_factory=list, repr=False)
 
     def require_answers(self) -> None:
         if any(item.answer is None for item in self.items):

@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 from leaklab.data.reading import limits
@@ -38,6 +39,10 @@ def data_suffix(path: Path) -> str:
 
 
 def file_tables(path: Path, options: ReadOptions) -> list[Table]:
+    return [replace(table, path=path) for table in _tables(path, options)]
+
+
+def _tables(path: Path, options: ReadOptions) -> list[Table]:
     name, suffix = str(path), data_suffix(path)
     data = _contents(path)
     if not data:

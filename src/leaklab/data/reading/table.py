@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from leaklab.data.reading import limits
@@ -34,6 +35,7 @@ class Table:
     columns: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     subject: str | None = None
+    path: Path | None = None
     # Cells of CSV files and spreadsheets: they have no types, and spaces around them are padding.
     is_grid: bool = False
     # Columns that the file itself declares to be 0-based class numbers.
