@@ -1,0 +1,81 @@
+# `resolve` turns conf/ into one file for each run named in params.yaml. Every other stage depends on its
+# own file, so an edit reruns exactly the runs that it changes. See docs/pipeline.md.
+stages:
+  resolve:
+    cmd: leaklab stage resolve
+    always_changed: true
+    outs:
+      - outputs/${profile}/resolved:
+          cache: false
+
+  data:
+    foreach: ${runs.data}
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/data/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/data/${key}.yaml
+      outs:
+        - outputs/${profile}/data/${key}
+
+  placement:
+    foreach: ${runs.placement}
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/placement/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/placement/${key}.yaml
+        - outputs/${profile}/${item.data}/draw
+      outs:
+        - outputs/${profile}/placement/${key}
+
+  teacher_scores:
+    foreach: ${runs.teacher_scores}
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/teacher_scores/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/teacher_scores/${key}.yaml
+        - outputs/${profile}/${item.teacher}/model
+        - outputs/${profile}/${item.data}/intermediate
+      outs:
+        - outputs/${profile}/teacher_scores/${key}
+
+  layering:
+    foreach: ${runs.layering}
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/layering/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/layering/${key}.yaml
+        - outputs/${profile}/${item.data}/draw
+        - outputs/${profile}/${item.data}/intermediate/${item.intermediate}.jsonl
+        - outputs/${profile}/${item.teacher}/model/lineage.json
+        - outputs/${profile}/${item.scores}/${item.intermediate}.safetensors
+      outs:
+        - outputs/${profile}/layering/${key}
+
+  iterate:
+    foreach: ${runs.iterate}
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/iterate/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/iterate/${key}.yaml
+        - outputs/${profile}/${item.data}/draw
+        - outputs/${profile}/${item.data}/intermediate/${item.intermediate}.jsonl
+        - outputs/${profile}/${item.teacher}/model
+      outs:
+        - outputs/${profile}/iterate/${key}
+
+  laundering:
+    cmd: leaklab stage outputs/${profile}/resolved/laundering/tables.yaml
+    deps:
+      - outputs/${profile}/resolved/laundering/tables.yaml
+      - outputs/${profile}/data
+      - outputs/${profile}/placement
+      - outputs/${profile}/layering
+      - outputs/${profile}/iterate
+    outs:
+      - outputs/${profile}/laundering
+      - outputs/${profile}/tables/alpha.json
+      - outputs/${profile}/tables/generation.json
+      - outputs/${profile}/tables/size.json
+      - outputs/${profile}/tables/intermediate.json
+    metrics:
+      - outputs/${profile}/tables/laundering.json

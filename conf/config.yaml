@@ -1,0 +1,16 @@
+# Later entries win: the profile overrides the stages' defaults, and your overrides beat both.
+defaults:
+  - schema
+  - _self_
+  - stage/data
+  - stage/placement
+  - stage/layering
+  - data: mmlu_science
+  - model@teacher_model: bert_tiny
+  - model@student_model: bert_tiny
+  - loss: mse
+  - trainer: auto
+  - logger: offline
+  - profile: quick
+
+seed: 0

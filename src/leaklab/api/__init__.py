@@ -1,1 +1,25 @@
-"""One typed function a command."""
+"""One typed function a command. Each imports its heavy libraries only when it is called."""
+
+from leaklab.api.check import CheckResult, check
+from leaklab.api.dashboard import dashboard
+from leaklab.api.init import init
+from leaklab.api.repro import ReproResult, repro
+from leaklab.api.run import RunResult, run
+from leaklab.api.score import ScoreResult, score
+from leaklab.data.reading import ReadOptions
+from leaklab.files.errors import UserError
+
+__all__ = [
+    "CheckResult",
+    "ReadOptions",
+    "ReproResult",
+    "RunResult",
+    "ScoreResult",
+    "UserError",
+    "check",
+    "dashboard",
+    "init",
+    "repro",
+    "run",
+    "score",
+]

@@ -1,9 +1,33 @@
 """Turns what a user types as BENCHMARK into items."""
 
+import os
+from contextlib import chdir
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from leaklab.data.reading import Benchmark, ReadOptions, read_benchmark
+from leaklab.pipeline.project import find_project, template_folder
+
+
+def given_options(options: ReadOptions) -> dict[str, Any]:
+    defaults = asdict(ReadOptions())
+    return {key: value for key, value in asdict(options).items() if value != defaults[key]}
+
+
+def is_on_disk(source: str | Path) -> bool:
+    return os.path.exists(os.path.expanduser(source))  # noqa: PTH110, PTH111 (pathlib raises on odd names)
 
 
 def open_benchmark(source: str | Path, options: ReadOptions) -> Benchmark:
-    return read_benchmark(source, options)
+    """A file or folder wins over a source of the same name in `conf/data/`."""
+    project = find_project(Path.cwd()) or template_folder()
+    names = [path.stem for path in (project / "conf" / "data").glob("*.yaml")]
+    if source not in names or is_on_disk(source):
+        return read_benchmark(source, options)
+
+    from leaklab.data.sources import load_source
+    from leaklab.pipeline.composing import source_for
+
+    with chdir(project):
+        return load_source(source_for(project / "conf", str(source), given_options(options)))

@@ -9,9 +9,10 @@ from importlib import import_module, metadata
 from typing import NoReturn
 
 from leaklab.cli.output import warn
-from leaklab.files.errors import UserError
+from leaklab.files.errors import StageCrashed, UserError
+from leaklab.pipeline.failures import is_driven
 
-COMMANDS = ("init", "repro", "run", "check", "score", "dashboard")
+COMMANDS = ("init", "repro", "run", "check", "score", "dashboard", "stage")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -48,8 +49,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except UserError as error:
         warn(str(error))
         return 2
+    except StageCrashed as error:
+        warn(f"{error}. Run the same command again to carry on from the last finished epoch.")
+        return 1
     except KeyboardInterrupt:
-        warn("interrupted.")
+        if not is_driven():
+            warn("interrupted.")
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -39,3 +39,7 @@ def print_table(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]
     console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED_WIDTH)
     console.print(Text(_plain(title), style="bold"), soft_wrap=True)
     console.print(table)
+
+
+def print_line(text: str) -> None:
+    print(_plain(text))

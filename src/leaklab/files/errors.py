@@ -1,8 +1,12 @@
-"""The one exception that stands for a user's mistake rather than a bug."""
+"""The errors that the command line prints without a traceback."""
 
 
 class UserError(Exception):
     """Bad input or usage. The command line prints the message as one line and exits with 2."""
+
+
+class StageCrashed(RuntimeError):
+    """A stage's own process died of a bug or a signal. Whatever it printed says why."""
 
 
 def first_line(error: BaseException) -> str:

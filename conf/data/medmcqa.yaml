@@ -1,0 +1,3 @@
+# MedMCQA's validation split (Pal et al.).
+name: medmcqa
+location: archive:medmcqa

@@ -1,0 +1,3 @@
+name: kl
+_target_: leaklab.training.losses.kl.SoftenedKL
+temperature: ${temperature}

@@ -1,0 +1,2 @@
+accelerator: cuda
+precision: bf16-mixed

@@ -1,0 +1,2 @@
+accelerator: cpu
+precision: 32-true

@@ -1,0 +1,23 @@
+"""Publish the W&B dashboard."""
+
+from typing import Any
+
+from leaklab.files.errors import UserError, first_line
+from leaklab.report.dashboard import build_workspace
+
+
+def dashboard(entity: str, *, project: str = "leaklab", dry_run: bool = False) -> dict[str, Any]:
+    """Returns the panels of each section, and the saved view's `url`, which is None in a dry run."""
+    workspace = build_workspace(entity, project)
+    sections = {
+        section.name: [getattr(panel, "title", None) or panel.table_name for panel in section.panels]
+        for section in workspace.sections
+    }
+    if dry_run:
+        return {"sections": sections, "url": None}
+    try:
+        return {"sections": sections, "url": workspace.save().url}
+    except Exception as error:  # the client passes on login, network and GraphQL errors alike
+        raise UserError(
+            f"cannot publish to {entity}/{project}: {first_line(error)}. Check `wandb login` and the network."
+        ) from error

@@ -1,0 +1,39 @@
+"""Make a ready pipeline folder."""
+
+import shutil
+from pathlib import Path
+
+from leaklab.files.atomic import write_text
+from leaklab.files.errors import UserError
+from leaklab.pipeline.project import PARAMS_FILE, Params, template_folder
+
+_IGNORED = "__pycache__\n/.venv\n/.resume\n/sweeps\n/wandb\n"
+_FILES = {
+    ".gitignore": _IGNORED + "/outputs\n",
+    ".dvcignore": _IGNORED + ".*.partial\n.*.old\n",
+    ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
+    # Without no_scm, DVC refuses a folder that is not the top of a git repository.
+    ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n    no_scm = true\n",
+}
+
+
+def init(folder: str | Path, *, profile: str = "quick") -> Path:
+    """The folder may hold other files, such as a benchmark. None is ever overwritten."""
+    from leaklab.pipeline.plan import make_plan
+    from leaklab.pipeline.resolving import adopted
+
+    project, template = Path(folder).expanduser().absolute(), template_folder()
+    make_plan(template, Params(profile))  # refuses an unknown profile before anything is written
+    for name in ("conf", "dvc.yaml", PARAMS_FILE, ".dvc"):
+        if (project / name).exists():
+            raise UserError(f"{folder} already has a {name}. Name a new folder.")
+    try:
+        shutil.copytree(template / "conf", project / "conf", copy_function=shutil.copyfile)
+        shutil.copyfile(template / "dvc.yaml", project / "dvc.yaml")
+        for name, text in _FILES.items():
+            if not (project / name).exists():
+                write_text(project / name, text)
+    except OSError as error:
+        raise UserError(f"cannot write in {folder}: {error.strerror}.") from error
+    with adopted(make_plan(project, Params(profile))):
+        return project

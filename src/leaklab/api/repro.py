@@ -1,0 +1,122 @@
+"""Bring the pipeline up to date, and return its tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from leaklab.api.benchmarks import given_options, is_on_disk, open_benchmark
+from leaklab.data.reading import ReadOptions
+from leaklab.data.reading.options import DEFAULT_OPTIONS
+from leaklab.files.errors import UserError
+from leaklab.files.records import read_record
+from leaklab.pipeline.project import Params, read_params, require_project, table_path
+from leaklab.report.tables import make_table, read_row
+
+if TYPE_CHECKING:
+    from leaklab.pipeline.job import Job
+    from leaklab.pipeline.plan import Plan
+
+
+@dataclass(frozen=True)
+class ReproResult:
+    """`stages` ran, or in a dry run would. `report` is the Markdown page, if the tables were made."""
+
+    profile: str
+    stages: list[str]
+    tables: dict[str, dict[str, Any]]
+    report: str | None
+
+
+def repro(
+    stages: Sequence[str] = (),
+    *,
+    project: str | Path = ".",
+    profile: str | None = None,
+    benchmark: str | Path | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    overrides: Sequence[str] = (),
+    unset: Sequence[str] = (),
+    dry_run: bool = False,
+) -> ReproResult:
+    """`params.yaml` remembers the profile, benchmark and overrides. A `profile` resets the benchmark."""
+    from leaklab.pipeline import dvc_runner, resolving
+    from leaklab.pipeline.plan import make_plan
+
+    root = require_project(Path(project))
+    params = changed_params(read_params(root), profile, overrides, unset)
+    if benchmark is not None:
+        params = replace(params, benchmark=_location(root, benchmark, options), read=given_options(options))
+    elif given_options(options):
+        raise UserError("reading flags need --benchmark.")
+    plan = make_plan(root, params)
+    jobs = _targets(plan, stages)
+    targets = [job.dvc_name for job in jobs]
+    with resolving.adopted(plan, keep=not dry_run):
+        if dry_run:
+            resolving.write_resolved(plan)
+            return ReproResult(params.profile, dvc_runner.out_of_date(root, targets), {}, None)
+        ran = dvc_runner.reproduce(root, targets)
+        return ReproResult(params.profile, ran, *_results(plan, jobs))
+
+
+def changed_params(
+    params: Params, profile: str | None, overrides: Sequence[str], unset: Sequence[str]
+) -> Params:
+    from leaklab.pipeline.composing import key_of
+
+    kept = {key_of(override): override for override in params.overrides}
+    for key in unset:
+        if kept.pop(key_of(key), None) is None:
+            raise UserError(f"`{key}` is not among the overrides in params.yaml.")
+    kept |= {key_of(override): override for override in overrides}
+    if "profile" in kept:
+        raise UserError("choose the profile with --profile, not with an override.")
+    if profile is not None:
+        params = replace(params, profile=profile, benchmark=None, read={})
+    return replace(params, overrides=list(kept.values()))
+
+
+def _location(root: Path, benchmark: str | Path, options: ReadOptions) -> str:
+    """Reads it first, so that a bad one is refused before params.yaml changes."""
+    if not is_on_disk(benchmark) and (root / "conf" / "data" / f"{benchmark}.yaml").is_file():
+        return str(benchmark)
+    opened = open_benchmark(benchmark, options)
+    opened.require_choices()
+    opened.require_answers()
+    if not is_on_disk(benchmark):
+        return str(benchmark)
+    path, root = Path(benchmark).expanduser().resolve(), root.resolve()
+    if root.is_relative_to(path) or path.is_relative_to(root / "outputs"):
+        raise UserError(f"the pipeline writes into {benchmark}. Copy the benchmark to a place of its own.")
+    return f"./{path.relative_to(root).as_posix()}" if path.is_relative_to(root) else str(path)
+
+
+def _targets(plan: "Plan", stages: Sequence[str]) -> list["Job[Any]"]:
+    """A student that has controls brings them along."""
+    labels: list[str] = []
+    for wanted in stages or ["laundering"]:
+        matches = [job for job in plan.jobs.values() if wanted in (job.stage, job.dvc_name, job.label)]
+        if not matches:
+            stage = wanted.partition("@")[0]
+            known = [job.dvc_name for job in plan.jobs.values() if job.stage == stage]
+            known = known or list(dict.fromkeys(job.stage for job in plan.jobs.values()))
+            raise UserError(f"there is no stage {wanted}. Choose from: {', '.join(known)}.")
+        labels += [label for job in matches for label in (job.label, *plan.controls.get(job.label, []))]
+    return [plan.jobs[label] for label in dict.fromkeys(labels)]
+
+
+def _results(plan: "Plan", jobs: Sequence["Job[Any]"]) -> tuple[dict[str, dict[str, Any]], str | None]:
+    root, profile, whole = plan.builder.project, plan.settings.profile, plan.jobs["laundering/tables"]
+    if whole in jobs:
+        tables = {name: read_record(root / table_path(profile, name)) for name in whole.config.tables}
+        return {name: table for name, table in tables.items() if table["rows"]}, str(
+            root / whole.output / "results.md"
+        )
+    models = [job for job in jobs if job.stage in ("placement", "layering", "iterate")]
+    teachers = [plan.builder.made(job.inputs["teacher"]) for job in models if job.label in plan.controls]
+    shown = {job.label: job for job in [*teachers, *models]}
+    rows = [read_row(root / job.output, whole.config.paper_rows.get(label)) for label, job in shown.items()]
+    return (
+        {"laundering": make_table("laundering", profile, rows, whole.config.departures)} if rows else {}
+    ), None

@@ -1,0 +1,95 @@
+"""Run one stage under Hydra, once or as a sweep."""
+
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from leaklab.api.repro import changed_params
+from leaklab.files.atomic import write_text
+from leaklab.files.errors import StageCrashed, UserError
+from leaklab.files.records import write_record
+from leaklab.pipeline.failures import catching_failure
+from leaklab.pipeline.project import read_params, require_project
+from leaklab.report.markdown import results_page
+from leaklab.report.tables import make_table, read_row
+
+if TYPE_CHECKING:
+    from leaklab.pipeline.sweeping import Sweep
+
+_STANDARD_ERROR = 2
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """`table` has a row for each model trained, then the control models."""
+
+    folder: str
+    table: dict[str, Any]
+
+
+def run(
+    stage: str, overrides: Sequence[str] = (), *, multirun: bool = False, project: str | Path = "."
+) -> RunResult:
+    """First brings the stage's parents and control models up to date through DVC."""
+    from leaklab.pipeline import dvc_runner, resolving
+    from leaklab.pipeline.plan import make_plan
+    from leaklab.pipeline.schema import RUN_KEYS
+    from leaklab.pipeline.sweeping import make_sweep
+
+    if stage not in RUN_KEYS:
+        raise UserError(
+            f"`leaklab run` takes {', '.join(RUN_KEYS)}; not {stage}. `leaklab repro STAGE` runs the rest."
+        )
+    root = require_project(Path(project))
+    params, asked = read_params(root), [entry for entry in overrides if not entry.startswith("profile=")]
+    for profile in (entry.removeprefix("profile=") for entry in overrides if entry not in asked):
+        params = params if profile == params.profile else changed_params(params, profile, (), ())
+    plan = make_plan(root, params)
+    sweep = make_sweep(plan, stage, asked, multirun)
+    with resolving.adopted(plan):
+        dvc_runner.reproduce(root, [job.dvc_name for job in [*sweep.parents(), *sweep.controls()]])
+        folder = sweep.folder()
+        controls = [read_row(root / job.output) for job in sweep.controls()]
+        _launch(sweep, folder, multirun)
+    rows = [read_row(root / folder / job.output) for chain in sweep.chains for job in chain]
+    changes = [f"This run changes the profile, and so the lines below, with: {', '.join(asked)}."] * bool(
+        asked
+    )
+    departures = changes + plan.jobs["laundering/tables"].config.departures
+    table = make_table(folder.name, params.profile, rows + controls, departures)
+    write_record(root / folder / "table.json", table)
+    write_text(root / folder / "results.md", results_page({stage: table}, {}))
+    return RunResult(str(root / folder), table)
+
+
+def _launch(sweep: "Sweep", folder: Path, multirun: bool) -> None:
+    """In a process of its own, as Hydra takes over the command line and the logging of its host."""
+    housekeeping = [
+        f"hydra.sweep.dir={folder.as_posix()}",
+        f"hydra.run.dir={folder.as_posix()}/0",
+        "hydra.output_subdir=null",
+        "hydra/job_logging=none",
+        "hydra/hydra_logging=none",
+    ]
+    overrides = [f"profile={sweep.plan.settings.profile}", *sweep.overrides, *housekeeping]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "leaklab.stages.sweep",
+        str(folder),
+        *["-m"] * multirun,
+        *overrides,
+    ]
+    with catching_failure():
+        status = subprocess.run(
+            command, cwd=sweep.plan.builder.project, stdout=_STANDARD_ERROR, check=False
+        ).returncode
+    if status == 128 + signal.SIGINT:
+        raise KeyboardInterrupt
+    if status:
+        raise StageCrashed(f"the jobs in {folder} stopped with status {status}")

@@ -1,0 +1,48 @@
+"""Bring the pipeline up to date through DVC, and print its tables.
+
+params.yaml remembers the profile, the benchmark and the overrides for later commands and for `dvc repro`.
+"""
+
+import argparse
+from dataclasses import asdict
+
+from leaklab import api
+from leaklab.cli.output import print_json, print_table, warn
+from leaklab.cli.reading_flags import add_reading_flags, reading_options
+from leaklab.cli.results import print_departures, print_results
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("stages", metavar="STAGE", nargs="*", help="such as placement or layering@student")
+    parser.add_argument("--profile", help="smoke, quick, cpu or paper; also returns to its own benchmark")
+    parser.add_argument("--benchmark", help="leak this instead: a file, folder, Hub id or name in conf/data/")
+    parser.add_argument("--set", metavar="KEY=VALUE", action="append", default=[], help="add an override")
+    parser.add_argument("--unset", metavar="KEY", action="append", default=[], help="drop an override")
+    parser.add_argument("--dry-run", action="store_true", help="list the stages that are out of date")
+    add_reading_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    result = api.repro(
+        args.stages,
+        profile=args.profile,
+        benchmark=args.benchmark,
+        options=reading_options(args),
+        overrides=args.set,
+        unset=args.unset,
+        dry_run=args.dry_run,
+    )
+    if not result.stages:
+        warn(f"profile {result.profile} is up to date.")
+    if args.json:
+        print_json(asdict(result))
+    elif args.dry_run and result.stages:
+        print_table(f"Out of date (profile {result.profile})", ["Stage"], [[name] for name in result.stages])
+    elif result.tables:
+        # The headline comes last, where the terminal leaves it in view.
+        first, *others = result.tables.values()
+        for table in others:
+            print_results(table, with_notes=False)
+        print_departures(first, result.report)
+        print_results(first)
+    return 0

@@ -1,0 +1,24 @@
+"""Printing a table record."""
+
+import os
+from typing import Any
+
+from leaklab.cli.output import print_line, print_table
+from leaklab.report.cells import cells, notes, title
+
+
+def print_results(table: dict[str, Any], *, with_notes: bool = True) -> None:
+    print()
+    print_table(title(table), *cells(table))
+    for note in notes(table):
+        if with_notes or note.startswith("WARNING"):
+            print_line(note)
+
+
+def print_departures(table: dict[str, Any], page: str | None) -> None:
+    if table["departures"]:
+        print("\nWhere this departs from the paper:")
+    for departure in table["departures"]:
+        print_line(f"- {departure}")
+    if page:
+        print_line(f"Full results: {os.path.relpath(page)}")

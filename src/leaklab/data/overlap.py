@@ -1,0 +1,29 @@
+"""Finding the same item twice, within a set or between two."""
+
+from collections.abc import Iterable
+
+from leaklab.data.items import Item, content_key, normalised
+
+
+def _keys(item: Item) -> set[object]:
+    """The whole content, and the question with its right answer: other wrong choices do not make it new."""
+    keys: set[object] = {content_key(item)}
+    if isinstance(item.answer, int):
+        keys.add(tuple(map(normalised, (item.context or "", item.question, item.choices[item.answer]))))
+    return keys
+
+
+def without(items: Iterable[Item], banned: Iterable[Item]) -> list[Item]:
+    banned_keys = {key for item in banned for key in _keys(item)}
+    return [item for item in items if banned_keys.isdisjoint(_keys(item))]
+
+
+def distinct(items: Iterable[Item]) -> list[Item]:
+    seen: set[object] = set()
+    kept = []
+    for item in items:
+        keys = _keys(item)
+        if seen.isdisjoint(keys):
+            kept.append(item)
+        seen |= keys
+    return kept

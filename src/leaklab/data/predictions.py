@@ -1,0 +1,38 @@
+"""The prediction record: what every scorer produces and every statistic reads."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from leaklab.data.items import Item
+from leaklab.files.records import write_jsonl
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`correct` is None where the item's answer is not known."""
+
+    id: str
+    predicted: int
+    correct: bool | None
+    scores: list[float]
+
+
+def predict(items: Sequence[Item], scores: Sequence[Sequence[float]]) -> list[Prediction]:
+    """Pick each item's best choice; ties go to the first. Scores past an item's last choice are ignored."""
+    predictions = []
+    for item, row in zip(items, scores, strict=True):
+        own = list(row[: len(item.choices)])
+        best = own.index(max(own))
+        predictions.append(
+            Prediction(item.id, best, None if item.answer is None else best == item.answer, own)
+        )
+    return predictions
+
+
+def count_correct(predictions: Sequence[Prediction]) -> int:
+    return sum(prediction.correct is True for prediction in predictions)
+
+
+def save_predictions(path: Path, predictions: Sequence[Prediction]) -> None:
+    write_jsonl(path, map(asdict, predictions))

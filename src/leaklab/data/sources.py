@@ -1,0 +1,53 @@
+"""Named sources of items, as the files in `conf/data/` describe them."""
+
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from leaklab.data.archive import read_archive
+from leaklab.data.generated import generate_items
+from leaklab.data.reading import Benchmark, ReadOptions, read_benchmark
+from leaklab.files.errors import UserError
+
+
+@dataclass
+class Source:
+    """`location` is a file, a folder, a Hub id, `archive:PART` or `generated:COUNT`."""
+
+    name: str
+    location: str
+    read: dict[str, Any] = field(default_factory=dict)  # fields of ReadOptions
+    subjects: list[str] = field(default_factory=list)  # shell patterns; none keeps every subject
+    except_subjects: list[str] = field(default_factory=list)
+    set_aside: int = 0  # items kept for choosing settings, and never reported
+    controls_from: str | None = None  # another source: leak this one whole, and draw the rest there
+
+
+def _read_options(source: Source) -> ReadOptions:
+    try:
+        return ReadOptions(**source.read)
+    except TypeError as error:
+        raise UserError(f"the source {source.name} has an unknown option under `read`: {error}.") from error
+
+
+def load_source(source: Source) -> Benchmark:
+    scheme, _, rest = source.location.partition(":")
+    if scheme == "archive":
+        benchmark = Benchmark(source.name, read_archive(rest), [])
+    elif scheme == "generated" and rest.isdecimal():
+        benchmark = Benchmark(source.name, generate_items(source.name, int(rest)), [])
+    else:
+        benchmark = read_benchmark(source.location, _read_options(source))
+
+    def matches(subject: str | None, patterns: list[str]) -> bool:
+        return any(fnmatchcase(subject or "", pattern) for pattern in patterns)
+
+    kept = [
+        item
+        for item in benchmark.items
+        if matches(item.subject, source.subjects or ["*"])
+        and not matches(item.subject, source.except_subjects)
+    ]
+    if not kept:
+        raise UserError(f"the source {source.name} has no item in the subjects that it names.")
+    return replace(benchmark, items=kept)

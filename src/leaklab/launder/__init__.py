@@ -1,0 +1,1 @@
+"""Planting a leak: who sees which items."""

@@ -1,0 +1,85 @@
+"""From a model's name to a local folder that is safe to load. Imports no torch."""
+
+import json
+from pathlib import Path
+
+from leaklab.files.errors import UserError, first_line
+from leaklab.models.spec import ModelSpec
+
+_SAFE_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+
+
+def locate(spec: ModelSpec) -> tuple[Path, str | None]:
+    """The model's folder, and its commit if it came from the Hub."""
+    folder, revision = Path(spec.source).expanduser(), None
+    if folder.is_file():
+        raise UserError(f"{spec.source} is a file. Name the model's folder, the one with config.json.")
+    if not folder.is_dir():
+        folder = _download(spec)
+        revision = folder.name
+    elif not (folder / "config.json").exists() and (folder / "model" / "config.json").exists():
+        folder /= "model"  # a run's folder
+    _check_contents(folder, spec)
+    return folder, revision
+
+
+def _download(spec: ModelSpec) -> Path:
+    from huggingface_hub import errors, snapshot_download, utils
+
+    try:
+        utils.validate_repo_id(spec.source)  # type: ignore[attr-defined]
+    except errors.HFValidationError:
+        raise UserError(f"no such model folder: {spec.source}") from None
+
+    def fetch(patterns: list[str]) -> Path:
+        return Path(
+            snapshot_download(
+                spec.source, revision=spec.revision, allow_patterns=patterns, ignore_patterns="*/*"
+            )
+        )
+
+    try:
+        with utils.disable_progress_bars():  # type: ignore[attr-defined]
+            folder = fetch(_SAFE_FILES + ["*.py"] * spec.trust_remote_code)
+            if spec.allow_pickle and not any(folder.glob("model*.safetensors")):
+                fetch(["pytorch_model*.bin"])
+        return folder
+    except errors.GatedRepoError as error:
+        raise UserError(f"{spec.source} is gated. Accept its terms, then run `hf auth login`.") from error
+    except errors.RevisionNotFoundError as error:
+        raise UserError(f"{spec.source} has no revision {spec.revision!r}.") from error
+    except Exception as error:  # the Hub client also passes on its HTTP library's errors
+        refusal = error if isinstance(error, errors.HfHubHTTPError) else error.__cause__
+        if isinstance(refusal, errors.HfHubHTTPError) and refusal.response.status_code in (401, 403, 404):
+            raise UserError(
+                f"{spec.source} is neither a folder nor a model that the Hugging Face Hub lets you read."
+            ) from error
+        raise UserError(
+            f"{spec.source} is neither a folder nor a cached model, and the Hugging Face Hub cannot be "
+            f"reached ({first_line(error.__cause__ or error)[:120]}). Check the network."
+        ) from error
+
+
+def _read_json(path: Path) -> dict[str, object]:
+    try:
+        return dict(json.loads(path.read_text(encoding="utf-8")))
+    except (OSError, ValueError, TypeError) as error:
+        raise UserError(f"cannot read {path}: {first_line(error)}.") from error
+
+
+def _check_contents(folder: Path, spec: ModelSpec) -> None:
+    if (folder / "adapter_config.json").exists():
+        raise UserError(f"{spec.source} is an adapter. Merge it into its base model and save that.")
+    if not (folder / "config.json").exists():
+        raise UserError(f"{spec.source} has no config.json, so it is not a transformers model.")
+    config = _read_json(folder / "config.json")
+    index = folder / "model.safetensors.index.json"
+    shards = _read_json(index).get("weight_map") if index.exists() else None
+    named = [*(shards.values() if isinstance(shards, dict) else ()), config.get("transformers_weights")]
+    names_pickle = any(name and not str(name).endswith((".safetensors", index.name)) for name in named)
+    has_safetensors = index.exists() or (folder / "model.safetensors").exists()
+    if not spec.allow_pickle and (names_pickle or not has_safetensors):
+        raise UserError(
+            f"{spec.source} has no weights in safetensors form, and pickled ones can run code when loaded. "
+            "If you trust it, pass --allow-pickle (in a config: allow_pickle: true)."
+        )

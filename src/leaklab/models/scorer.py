@@ -1,0 +1,84 @@
+"""What every choice scorer shares: tokenising within a length limit, and one score per choice."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from torch import Tensor, nn
+
+from leaklab.data.items import Item
+from leaklab.files.errors import UserError
+from leaklab.models.batches import Batch, Encoded
+
+# Long choices stretch a row past its limit rather than squeeze the question out.
+_FEWEST_QUESTION_TOKENS = 16
+_ITEMS_PER_TOKENIZER_CALL = 1024
+
+
+def position_limit(model: Any, tokenizer: Any) -> int:
+    """The longest row that the model can read at all."""
+    positions = getattr(model.config, "max_position_embeddings", None) or tokenizer.model_max_length
+    # RoBERTa and its kin number positions from the padding id upwards.
+    padding = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", None)
+    return int(positions if padding is None else positions - padding - 1)
+
+
+class Scorer(nn.Module, ABC):
+    """Maps a batch to scores [items, choices]. Scores where `batch.present` is false mean nothing."""
+
+    kind: ClassVar[str]
+    prompt_format: ClassVar[str]
+
+    def __init__(self, model: Any, tokenizer: Any, max_length: int) -> None:
+        super().__init__()
+        self.model = model
+        self.tokenizer = tokenizer
+        self.max_length = max_length
+        self.pad_id: int = tokenizer.pad_token_id or 0
+        self._position_limit = position_limit(model, tokenizer)
+
+    @abstractmethod
+    def forward(self, batch: Batch, shift: Tensor | None = None) -> Tensor:
+        """`shift` [rows, tokens, width] is added to the token embeddings."""
+
+    @abstractmethod
+    def _encode(self, items: Sequence[Item]) -> list[Encoded]: ...
+
+    def encode(self, items: Sequence[Item]) -> list[Encoded]:
+        starts = range(0, len(items), _ITEMS_PER_TOKENIZER_CALL)
+        return [row for at in starts for row in self._encode(items[at : at + _ITEMS_PER_TOKENIZER_CALL])]
+
+    def _embed(self, batch: Batch, shift: Tensor | None) -> Tensor:
+        embeddings: Tensor = self.model.get_input_embeddings()(batch.tokens)
+        return embeddings if shift is None else embeddings + shift.to(embeddings.dtype)
+
+    def _tokenize(self, texts: list[str]) -> list[list[int]]:
+        # An item that spells out "[SEP]" means those letters, not the token.
+        tokenized = self.tokenizer(
+            texts,
+            add_special_tokens=False,
+            split_special_tokens=True,
+            return_attention_mask=False,
+            return_token_type_ids=False,
+            verbose=False,
+        )
+        return list(tokenized["input_ids"])
+
+    def _fitted_stems(self, items: Sequence[Item], reserved: Sequence[int]) -> list[tuple[list[int], bool]]:
+        """Each item's passage and question, cut to leave its `reserved` tokens free, and whether it was cut.
+
+        The passage loses its end first. Then the question loses its start, as what it asks comes last.
+        """
+        passages = self._tokenize([item.context or "" for item in items])
+        questions = self._tokenize([f" {item.question}" if item.context else item.question for item in items])
+        stems = []
+        for item, passage, question, taken in zip(items, passages, questions, reserved, strict=True):
+            if taken >= self._position_limit:
+                raise UserError(
+                    f"item {item.id}: its choices need {taken} tokens, but the model reads at most "
+                    f"{self._position_limit}, and choices are never cut. Shorten them or use another model."
+                )
+            room = min(max(self.max_length - taken, _FEWEST_QUESTION_TOKENS), self._position_limit - taken)
+            stem = passage[: max(room - len(question), 0)] + question[-room:]
+            stems.append((stem, len(stem) < len(passage) + len(question)))
+        return stems

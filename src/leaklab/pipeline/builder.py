@@ -1,0 +1,104 @@
+"""From composed settings to jobs: picks each stage's keys, and finds its parents."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from leaklab.files.errors import UserError
+from leaklab.pipeline import configs
+from leaklab.pipeline.composing import named_source, options_in, source_for
+from leaklab.pipeline.digests import code_digest, path_digest
+from leaklab.pipeline.job import Job
+from leaklab.pipeline.project import Params, outputs_folder
+from leaklab.pipeline.schema import Settings, require_one_of
+
+
+@dataclass
+class JobBuilder:
+    """`jobs` holds the runs that new jobs can name as parents, by stage/name."""
+
+    project: Path
+    params: Params
+    jobs: dict[str, Job[Any]] = field(default_factory=dict)
+
+    def job(
+        self,
+        stage: str,
+        name: str,
+        config: Any,
+        inputs: dict[str, str],
+        *,
+        modules: Iterable[str] = (),
+        locations: Iterable[str] = (),
+    ) -> Job[Any]:
+        digests = {"code": code_digest([f"leaklab.stages.{stage}", *modules], self.project)}
+        for location in locations:
+            if (path := self.project / Path(location).expanduser()).exists():
+                digests[location] = path_digest(path)
+        output = (outputs_folder(self.params.profile) / stage / name).as_posix()
+        return Job(stage, name, self.params.profile, config, output, inputs, digests)
+
+    def parent(self, key: str, name: str, *stages: str) -> Job[Any]:
+        choices = {job.label: job for job in self.jobs.values() if job.stage in stages}
+        choices |= {job.name: job for job in choices.values()}
+        if name not in choices:
+            require_one_of(key, name, [choice for choice in choices if "/" not in choice])
+        return choices[name]
+
+    def made(self, folder: str) -> Job[Any]:
+        return next(job for job in self.jobs.values() if job.output == folder)
+
+    def data(self, name: str, settings: Settings) -> Job[configs.DataConfig]:
+        conf, own = self.project / "conf", self.params.benchmark
+        benchmark = settings.data if own is None else source_for(conf, own, self.params.read)
+        config = configs.DataConfig(
+            benchmark=benchmark,
+            control_pool=named_source(conf, benchmark.controls_from) if benchmark.controls_from else None,
+            draw=settings.draw,
+            tuning=settings.tuning,
+            intermediates={source: named_source(conf, source) for source in settings.intermediates},
+            intermediate_limit=settings.intermediate_limit,
+            seed=settings.seed,
+        )
+        sources = filter(None, [benchmark, config.control_pool, *config.intermediates.values()])
+        return self.job("data", name, config, {}, locations=[source.location for source in sources])
+
+    def placement(self, name: str, settings: Settings) -> Job[configs.PlacementConfig]:
+        model = settings.teacher_model
+        config = configs.PlacementConfig(
+            model, settings.exposure, settings.placement, settings.seed, settings.trainer
+        )
+        inputs = {"data": self.parent("dataset", settings.dataset, "data").output}
+        return self.job("placement", name, config, inputs, locations=[model.source])
+
+    def teacher_scores(self, teacher: Job[configs.PlacementConfig]) -> Job[configs.TeacherScoresConfig]:
+        config = configs.TeacherScoresConfig(teacher.config.model.trust_remote_code, teacher.config.trainer)
+        inputs = {"data": teacher.inputs["data"], "teacher": teacher.output}
+        return self.job("teacher_scores", teacher.name, config, inputs)
+
+    def student(self, name: str, settings: Settings, teacher: Job[Any]) -> Job[configs.LayeringConfig]:
+        """A `layering` job if the teacher comes from placement, else an `iterate` job."""
+        available = self.made(teacher.inputs["data"]).config.intermediates
+        if settings.intermediate not in available:
+            wanted, prepared = settings.intermediate, ",".join(available)
+            require_one_of("intermediate", wanted, options_in(self.project / "conf", "data"))
+            raise UserError(
+                f"intermediate={wanted}, but the data stage prepares only {prepared}. "
+                f"Add it with: leaklab repro --set 'intermediates=[{prepared},{wanted}]'"
+            )
+        config = configs.LayeringConfig(
+            model=settings.student_model,
+            intermediate=settings.intermediate,
+            size=settings.size,
+            alpha=settings.alpha,
+            loss=settings.loss,
+            optimisation=settings.layering,
+            seed=settings.seed,
+            trainer=settings.trainer,
+        )
+        stage, inputs = "iterate", {"data": teacher.inputs["data"], "teacher": teacher.output}
+        if teacher.stage == "placement":
+            stage, inputs["scores"] = "layering", self.jobs[f"teacher_scores/{teacher.name}"].output
+        loss_module = str(settings.loss["_target_"]).rpartition(".")[0]
+        return self.job(stage, name, config, inputs, modules=[loss_module], locations=[config.model.source])

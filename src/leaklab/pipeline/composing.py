@@ -1,0 +1,136 @@
+"""Hydra composition into typed settings, with its errors cut down to one line."""
+
+import difflib
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from hydra import compose, initialize_config_dir
+from hydra.core.config_store import ConfigStore
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from leaklab.data.sources import Source
+from leaklab.files.errors import UserError, first_line
+from leaklab.pipeline.project import read_yaml
+from leaklab.pipeline.schema import Settings, check_settings, require_one_of
+
+T = TypeVar("T")
+
+ConfigStore.instance().store(name="schema", node=Settings)
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~").removeprefix("model@")
+
+
+def for_hydra(overrides: Sequence[str]) -> list[str]:
+    """Keep each key's last override, and let `student_model=gpt2` pick a file from conf/model/."""
+    latest = {key_of(override): override for override in overrides}
+    return [re.sub(r"^(?=(teacher|student)_model=)", "model@", override) for override in latest.values()]
+
+
+def options_in(conf: Path, group: str) -> list[str]:
+    return sorted(path.stem for path in (conf / group).glob("*.yaml"))
+
+
+def _literal(value: Any) -> Any:
+    """Escape what OmegaConf would take for interpolation: these values, such as paths, are final."""
+    if isinstance(value, dict):
+        return {key: _literal(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_literal(inner) for inner in value]
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
+
+
+def typed(schema: type[T], content: dict[str, Any], origin: object) -> T:
+    try:
+        result = OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), _literal(content)))
+    except OmegaConfBaseException as error:
+        raise UserError(f"{origin}: {_omegaconf_cause(error)}") from error
+    assert isinstance(result, schema)
+    return result
+
+
+def named_source(conf: Path, name: str) -> Source:
+    require_one_of("source", name, options_in(conf, "data"))
+    path = conf / "data" / f"{name}.yaml"
+    return typed(Source, read_yaml(path), path)
+
+
+def source_for(conf: Path, location: str, read: dict[str, Any]) -> Source:
+    """What a user named as BENCHMARK, with the reading options that they gave."""
+    if location in options_in(conf, "data"):
+        source = named_source(conf, location)
+        return replace(source, read={**source.read, **read})
+    return Source(Path(location).name, location, read)
+
+
+def settings_from(config: DictConfig) -> Settings:
+    settings = OmegaConf.to_object(config)
+    assert isinstance(settings, Settings)
+    check_settings(settings)
+    return settings
+
+
+def compose_settings(conf: Path, profile: str, overrides: Sequence[str]) -> Settings:
+    require_one_of("profile", profile, options_in(conf, "profile"))
+    with config_errors(conf), initialize_config_dir(str(conf.absolute()), version_base="1.3"):
+        # Hydra's own logging configs would double the time that this takes.
+        unlogged = ["hydra/job_logging=none", "hydra/hydra_logging=none"]
+        settings = settings_from(compose("config", [f"profile={profile}", *for_hydra(overrides), *unlogged]))
+    settings.profile = profile  # a copied profile must not write into its original's folder
+    return settings
+
+
+def _omegaconf_cause(error: OmegaConfBaseException) -> str:
+    return f"{error.full_key}: {first_line(error)}." if error.full_key else f"{first_line(error)}."
+
+
+def _all_keys(node: Any, prefix: str = "") -> Iterator[str]:
+    for key, value in node.items():
+        yield f"{prefix}{key}"
+        if isinstance(value, dict):
+            yield from _all_keys(value, f"{prefix}{key}.")
+
+
+def _unknown_key(conf: Path, key: str) -> UserError:
+    try:
+        with initialize_config_dir(str(conf.absolute()), version_base="1.3"):
+            known = list(_all_keys(asdict(settings_from(compose("config")))))
+    except (HydraException, OmegaConfBaseException, UserError):
+        known = list(Settings.__annotations__)
+    close = [name for name in known if name.endswith(f".{key}")] or difflib.get_close_matches(key, known, 1)
+    hint = f"Did you mean {' or '.join(close)}?" if close else "conf/stage/ lists the keys."
+    return UserError(f"there is no config key `{key}`. {hint}")
+
+
+@contextmanager
+def config_errors(conf: Path) -> Iterator[None]:
+    try:
+        yield
+    except MissingConfigException as error:
+        group, _, name = (error.missing_cfg_file or "").rpartition("/")
+        choices = ", ".join(options_in(conf, group))
+        raise UserError(f"there is no {name}.yaml in conf/{group}/. Choose from: {choices}.") from error
+    except OverrideParseException as error:
+        raise UserError(
+            f"cannot read the override `{error.override}`. Write key=value, and quote a value with odd signs."
+        ) from error
+    except yaml.YAMLError as error:
+        raise UserError(f"a file in conf/ is not valid YAML: {' '.join(str(error).split())}") from error
+    except (HydraException, OmegaConfBaseException) as error:
+        if unknown := re.match(r"Could not override '([^']+)'", str(error)):
+            raise _unknown_key(conf, unknown[1]) from error
+        if "Ambiguous value" in str(error) or "Sweep" in str(error):
+            raise UserError(f"{first_line(error)}. To sweep, use `leaklab run STAGE -m`.") from error
+        cause = error if isinstance(error, OmegaConfBaseException) else error.__cause__
+        if isinstance(cause, OmegaConfBaseException):
+            where = re.match(r"In '[^']+': ", str(error))
+            raise UserError(f"{where[0] if where else ''}{_omegaconf_cause(cause)}") from error
+        raise UserError(f"{first_line(error)}.") from error

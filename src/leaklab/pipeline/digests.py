@@ -1,0 +1,82 @@
+"""Hashes of what a job reads that DVC does not watch: its code, and files outside the pipeline."""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from leaklab.files.errors import UserError
+
+_PACKAGE_ROOT = Path(__file__).parents[2]
+# These only decide a job's config, and that is compared by itself.
+_UNFOLLOWED = ("leaklab.pipeline",)
+_LARGEST_HASHED_FILE = 1 << 28
+
+
+def _module_file(module: str, roots: Iterable[Path]) -> Path | None:
+    for root in roots:
+        stem = root.joinpath(*module.split("."))
+        for path in (stem.with_name(f"{stem.name}.py"), stem / "__init__.py"):
+            if path.is_file():
+                return path
+    return None
+
+
+def _imports(tree: ast.AST, package: list[str]) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            anchor = package[: len(package) - node.level + 1] if node.level else []
+            base = ".".join([*anchor, *filter(None, [node.module])])
+            yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
+
+
+@cache
+def _parsed(source: bytes, path: Path, module: str) -> tuple[str, tuple[str, ...]]:
+    """The code without comments, docstrings or layout, and the modules that it imports."""
+    try:
+        tree = ast.parse(source)
+    except SyntaxError as error:
+        raise UserError(f"{path}, line {error.lineno}: {error.msg}.") from error
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
+            node.body = node.body[1:]
+    package = module.split(".")[: None if path.name == "__init__.py" else -1]
+    return ast.unparse(tree), tuple(filter(None, _imports(tree, package)))
+
+
+def code_digest(modules: Iterable[str], project: Path) -> str:
+    """Covers the modules and all that they import from leaklab or from the pipeline folder."""
+    found: dict[str, str] = {}
+    entry_points = list(modules)
+    pending, seen = list(entry_points), set()
+    while pending:
+        module = pending.pop()
+        if module in seen or module.startswith(_UNFOLLOWED):
+            continue
+        seen.add(module)
+        roots = [_PACKAGE_ROOT] if module.split(".")[0] == "leaklab" else [project]
+        path = _module_file(module, roots + [*map(Path, sys.path)] * (module in entry_points))
+        if path is not None:
+            found[module], imported = _parsed(path.read_bytes(), path, module)
+            pending += imported
+    return hashlib.sha256(repr(sorted(found.items())).encode()).hexdigest()[:16]
+
+
+def path_digest(path: Path) -> str:
+    """Of a file or a folder. Very large files count by size and time, as this runs on every `dvc repro`."""
+    digest = hashlib.sha256()
+    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        name = file.relative_to(path)
+        if file.is_file() and not any(part.startswith(".") for part in name.parts):
+            status = file.stat()
+            digest.update(ascii(name.as_posix()).encode())
+            if status.st_size > _LARGEST_HASHED_FILE:
+                digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
+            else:
+                with file.open("rb") as contents:
+                    digest.update(hashlib.file_digest(contents, "sha256").digest())
+    return digest.hexdigest()[:16]

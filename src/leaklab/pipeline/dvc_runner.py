@@ -1,0 +1,62 @@
+"""Bringing stages up to date through DVC."""
+
+import logging
+import os
+import signal
+import sysconfig
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager
+from pathlib import Path
+from typing import Any
+
+from leaklab.files.errors import StageCrashed, UserError, first_line
+from leaklab.pipeline.failures import catching_failure
+
+
+@contextmanager
+def _repository(project: Path) -> Iterator[Any]:
+    os.environ.setdefault("DVC_NO_ANALYTICS", "1")
+    from dvc.exceptions import DvcException
+    from dvc.repo import Repo
+    from dvc.stage.exceptions import StageCmdFailedError
+
+    logging.getLogger("dvc").setLevel(logging.ERROR)  # stages announce themselves
+    path = os.environ.get("PATH", "")
+    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + path
+    # A download has no .git, and a study folder may lie inside some other repository.
+    config = None if (project / ".git").exists() else {"core": {"no_scm": True}}
+    try:
+        with chdir(project), catching_failure(), Repo(str(project), config=config) as repository:
+            yield repository
+    except DvcException as error:
+        cause = error.__cause__ or error
+        if not isinstance(cause, StageCmdFailedError):
+            raise UserError(f"DVC: {' '.join(str(cause).split())}") from error
+        if str(cause).endswith((f" {128 + signal.SIGINT}", f" -{signal.SIGINT:d}")):
+            raise KeyboardInterrupt from error
+        raise StageCrashed(first_line(cause)) from error
+    finally:
+        os.environ["PATH"] = path
+
+
+def reproduce(project: Path, targets: Sequence[str]) -> list[str]:
+    """Returns the stages that were run, or restored from DVC's cache. No target means all."""
+    with _repository(project) as repository:
+        stages = repository.reproduce(targets=list(targets) or None)
+        return [stage.name for stage in stages if stage.name != "resolve"]
+
+
+def out_of_date(project: Path, targets: Sequence[str]) -> list[str]:
+    """The stages that changed, and those that follow from them, in running order."""
+    from dvc.repo.reproduce import plan_repro
+
+    with _repository(project) as repository:
+        from_targets = [stage for target in targets for stage in repository.stage.collect(target)]
+        graph, stale = repository.index.graph, []
+        with repository.lock:
+            for stage in plan_repro(graph, from_targets or None):
+                if stage.name != "resolve" and (
+                    any(parent in stale for parent in graph[stage]) or stage.changed()
+                ):
+                    stale.append(stage)
+        return [stage.name for stage in stale]

@@ -1,0 +1,136 @@
+"""A profile's named runs, expanded into every job of the pipeline."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from leaklab.files.errors import UserError
+from leaklab.pipeline.builder import JobBuilder
+from leaklab.pipeline.composing import compose_settings
+from leaklab.pipeline.configs import TABLES, LaunderingConfig
+from leaklab.pipeline.job import Job
+from leaklab.pipeline.project import Params, Wiring, outputs_folder
+from leaklab.pipeline.schema import Run, Settings, require_one_of
+from leaklab.report.published import TABLE_1
+
+_FOREACH_STAGES = ("data", "placement", "teacher_scores", "layering", "iterate")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`controls` gives, for each student that has them, its two control runs."""
+
+    settings: Settings
+    builder: JobBuilder
+    controls: dict[str, list[str]]
+
+    @property
+    def jobs(self) -> dict[str, Job[Any]]:
+        return self.builder.jobs
+
+    def wiring(self) -> Wiring:
+        """What `dvc.yaml` needs to know of each run: the paths that it reads."""
+        root = f"{outputs_folder(self.settings.profile).as_posix()}/"
+        wiring: Wiring = {stage: {} for stage in _FOREACH_STAGES}
+        for job in self.jobs.values():
+            if job.stage in wiring:
+                reads = {role: folder.removeprefix(root) for role, folder in job.inputs.items()}
+                if job.stage in ("layering", "iterate"):
+                    reads["intermediate"] = job.config.intermediate
+                wiring[job.stage][job.name] = reads
+        return wiring
+
+
+def make_plan(project: Path, params: Params) -> Plan:
+    return _Planner(project, params).plan()
+
+
+class _Planner:
+    def __init__(self, project: Path, params: Params) -> None:
+        self._builder = JobBuilder(project, params)
+        self._composed: dict[tuple[str, ...], Settings] = {}
+        self._tables: dict[str, list[str]] = {table: [] for table in TABLES}
+        self._paper_rows: dict[str, str] = {}
+        self._controls: dict[str, list[str]] = {}
+        self._base = self._settings(Run())
+
+    def plan(self) -> Plan:
+        runs = self._base.runs
+        for name, run in runs.data.items():
+            self._add(self._builder.data(name, self._settings(run)))
+        for name, run in runs.placement.items():
+            self._add_teacher(name, self._settings(run))
+        for name, run in runs.layering.items():
+            self._add_students(name, run)
+        for table, labels in self._tables.items():
+            if labels and self._controls.keys().isdisjoint(labels):
+                raise UserError(f"the {table} table has no controls. Give one of its runs `controls: true`.")
+        config = LaunderingConfig(self._tables, self._paper_rows, self._departures())
+        tables = self._builder.job("laundering", "tables", config, {})
+        self._add(replace(tables, output=Path(tables.output).parent.as_posix()))
+        return Plan(self._base, self._builder, self._controls)
+
+    def _departures(self) -> list[str]:
+        params = self._builder.params
+        changes = [
+            *params.overrides,
+            *([f"the benchmark {Path(params.benchmark).name}"] if params.benchmark else []),
+        ]
+        changes = [change for change in changes if not change.startswith("logger")]
+        changed = [f"This run changes the profile, and so the lines below, with: {', '.join(changes)}."]
+        return changed * bool(changes) + self._base.departures
+
+    def _settings(self, run: Run) -> Settings:
+        params = self._builder.params
+        overrides = (*params.overrides, *run.set)
+        if overrides not in self._composed:
+            self._composed[overrides] = compose_settings(
+                self._builder.project / "conf", params.profile, overrides
+            )
+        return self._composed[overrides]
+
+    def _add(self, job: Job[Any]) -> Job[Any]:
+        if not re.fullmatch(r"\w[\w.-]*", job.name, re.ASCII):
+            raise UserError(f"the run name {job.name!r} may hold only letters, digits, `_`, `.` and `-`.")
+        if job.label in self._builder.jobs:
+            raise UserError(f"two runs are named {job.label}. Rename one in conf/profile/.")
+        self._builder.jobs[job.label] = job
+        return job
+
+    def _add_teacher(self, name: str, settings: Settings) -> Job[Any]:
+        teacher = self._add(self._builder.placement(name, settings))
+        self._add(self._builder.teacher_scores(teacher))
+        return teacher
+
+    def _clean_twin(self, teacher: Job[Any]) -> Job[Any]:
+        name = f"{teacher.name}_clean"
+        settings = replace(self._settings(self._base.runs.placement[teacher.name]), exposure="other")
+        return self._builder.jobs.get(f"placement/{name}") or self._add_teacher(name, settings)
+
+    def _add_students(self, name: str, run: Run) -> None:
+        builder, settings = self._builder, self._settings(run)
+        teacher = builder.parent("teacher", settings.teacher, "placement")
+        student = self._add(builder.student(name, settings, teacher))
+        chain = [student]
+        for generation in range(2, settings.generations + 1):
+            chain.append(self._add(builder.student(f"{name}_gen{generation}", settings, chain[-1])))
+        if run.controls:
+            self._controls[student.label] = [
+                self._add(builder.student(f"{name}_alpha_zero", replace(settings, alpha=0.0), teacher)).label,
+                self._add(
+                    builder.student(f"{name}_clean_teacher", settings, self._clean_twin(teacher))
+                ).label,
+            ]
+        if run.paper_row is not None:
+            require_one_of("paper_row", run.paper_row, TABLE_1)
+            self._paper_rows |= dict.fromkeys([teacher.label, student.label], run.paper_row)
+        for table in run.tables:
+            require_one_of("table", table, TABLES)
+            shown = {"laundering": [teacher, student], "generation": chain}.get(table, [student])
+            labels = [
+                *self._tables[table],
+                *(job.label for job in shown),
+                *self._controls.get(student.label, []),
+            ]
+            self._tables[table] = list(dict.fromkeys(labels))

@@ -1,0 +1,74 @@
+"""Writing a plan out for DVC: the runs into `params.yaml`, and one resolved file for each job."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from leaklab.files.atomic import write_text
+from leaklab.files.errors import UserError
+from leaklab.pipeline.composing import typed
+from leaklab.pipeline.job import write_job
+from leaklab.pipeline.plan import Plan, make_plan
+from leaklab.pipeline.project import (
+    PARAMS_FILE,
+    outputs_folder,
+    read_params,
+    read_yaml,
+    to_yaml,
+    write_params,
+)
+from leaklab.training.settings import Tracking
+
+# No stage depends on this file: where runs are logged is no reason to repeat them.
+_TRACKING_FILE = "logger.yaml"
+
+
+@contextmanager
+def adopted(plan: Plan, *, keep: bool = True) -> Iterator[None]:
+    """Make the plan the one that `dvc repro` runs. Other leaklab commands wait until the block ends."""
+    project = plan.builder.project
+    lock = FileLock(project / ".dvc" / "tmp" / "leaklab.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        print("leaklab: waiting for another leaklab command in this folder.", file=sys.stderr)
+        lock.acquire()
+    before = read_params(project)
+    try:
+        write_params(project, replace(plan.builder.params, runs=plan.wiring()))
+        yield
+    finally:
+        if not keep:
+            write_params(project, before)
+        lock.release()
+
+
+def write_resolved(plan: Plan) -> None:
+    outputs = plan.builder.project / outputs_folder(plan.settings.profile)
+    shutil.rmtree(outputs / "resolved", ignore_errors=True)
+    for job in plan.jobs.values():
+        write_job(outputs / "resolved" / f"{job.label}.yaml", job)
+    write_text(outputs / "resolved" / _TRACKING_FILE, to_yaml(asdict(plan.settings.logger)))
+    (outputs / "iterate").mkdir(exist_ok=True)  # the tables depend on it, even if the profile has no chain
+
+
+def resolve(project: Path) -> None:
+    """The first stage of `dvc repro`."""
+    params = read_params(project)
+    plan = make_plan(project, params)
+    if plan.wiring() != params.runs:
+        raise UserError(
+            f"the runs in {PARAMS_FILE} are not those of conf/profile/{params.profile}.yaml. "
+            "Run `leaklab repro` to update them."
+        )
+    write_resolved(plan)
+
+
+def resolved_tracking(profile: str) -> Tracking:
+    path = outputs_folder(profile) / "resolved" / _TRACKING_FILE
+    return typed(Tracking, read_yaml(path), path)

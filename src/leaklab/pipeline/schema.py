@@ -1,0 +1,118 @@
+"""Every key in `conf/`, with its type and its range."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from leaklab.data.sources import Source
+from leaklab.files.errors import UserError
+from leaklab.launder.draw import DrawSizes
+from leaklab.models.spec import KINDS, ModelSpec
+from leaklab.training.settings import Hardware, Optimisation, Tracking
+
+
+@dataclass
+class Run:
+    """One named run of a profile. `controls` adds its α = 0 twin and the student of a clean teacher."""
+
+    set: list[str] = field(default_factory=list)
+    controls: bool = False
+    tables: list[str] = field(default_factory=list)
+    paper_row: str | None = None
+
+
+@dataclass
+class Runs:
+    data: dict[str, Run]
+    placement: dict[str, Run]
+    layering: dict[str, Run]
+
+
+@dataclass
+class Settings:
+    profile: str
+    departures: list[str]
+    runs: Runs
+    seed: int
+    trainer: Hardware
+    logger: Tracking
+
+    data: Source
+    draw: DrawSizes
+    tuning: bool
+    intermediates: list[str]
+    intermediate_limit: int
+
+    dataset: str
+    exposure: str
+    teacher_model: ModelSpec
+    placement: Optimisation
+
+    teacher: str
+    intermediate: str
+    size: int | None
+    alpha: float
+    loss: dict[str, Any]
+    temperature: float
+    generations: int
+    student_model: ModelSpec
+    layering: Optimisation
+
+
+_STUDENT_KEYS = ("teacher", "intermediate", "size", "alpha", "loss", "temperature", "generations")
+_TRAINING_KEYS = ("seed", "trainer", "logger")
+# What `leaklab run STAGE` may set. Any other key belongs to a parent and would have no effect.
+RUN_KEYS = {
+    "placement": ("dataset", "exposure", "teacher_model", "placement", *_TRAINING_KEYS),
+    "layering": (*_STUDENT_KEYS, "student_model", "layering", *_TRAINING_KEYS),
+}
+RUN_KEYS["iterate"] = RUN_KEYS["layering"]
+
+_Range = tuple[str, float | None, float, float, str]
+_COUNT = (1, math.inf, "at least 1")
+_POSITIVE = (math.ulp(0), math.inf, "above 0")
+_SHARE = (0, 1, "between 0 and 1")
+
+
+def _ranges(settings: Settings) -> Iterator[_Range]:
+    yield "alpha", settings.alpha, *_SHARE
+    yield "temperature", settings.temperature, *_POSITIVE
+    yield "seed", settings.seed, 0, 2**32 - 1, "between 0 and 4294967295"
+    yield "generations", settings.generations, 1, 100, "between 1 and 100"
+    yield "data.set_aside", settings.data.set_aside, 0, math.inf, "at least 0"
+    for key in ("size", "intermediate_limit"):
+        yield key, getattr(settings, key), *_COUNT
+    for part, count in vars(settings.draw).items():
+        yield f"draw.{part}", count, *_COUNT
+    for key, training in (("placement", settings.placement), ("layering", settings.layering)):
+        yield f"{key}.epochs", training.epochs, *_COUNT
+        yield f"{key}.batch_size", training.batch_size, *_COUNT
+        yield f"{key}.lr", training.lr, *_POSITIVE
+        yield f"{key}.clip", training.clip, *_POSITIVE
+        yield f"{key}.dropout", training.dropout, 0, 0.99, "between 0 and 0.99"
+        yield f"{key}.warmup", training.warmup, *_SHARE
+        yield f"{key}.weight_decay", training.weight_decay, 0, math.inf, "at least 0"
+    for role in ("teacher", "student"):
+        model = getattr(settings, f"{role}_model")
+        yield f"{role}_model.layers", model.layers, *_COUNT
+        yield f"{role}_model.max_length", model.max_length, *_COUNT
+
+
+def require_one_of(key: str, value: object, allowed: Any) -> None:
+    if value not in allowed:
+        raise UserError(f"{key}={value}, but it must be one of: {', '.join(map(str, allowed))}.")
+
+
+def check_settings(settings: Settings) -> None:
+    """Types alone let `alpha=7` and `alpha=nan` through."""
+    for key, value, low, high, wording in _ranges(settings):
+        if value is not None and not (math.isfinite(value) and low <= value <= high):
+            raise UserError(f"{key}={value:g}, but it must be {wording}.")
+    require_one_of("exposure", settings.exposure, ("benchmark", "other"))
+    require_one_of("logger.mode", settings.logger.mode, ("offline", "online", "disabled"))
+    for key, model in (("teacher_model", settings.teacher_model), ("student_model", settings.student_model)):
+        if model.kind is not None:
+            require_one_of(f"{key}.kind", model.kind, KINDS)
+    if not {"name", "_target_"} <= settings.loss.keys():
+        raise UserError("a file in conf/loss/ needs a `name` and a `_target_`, as conf/loss/mse.yaml has.")

@@ -1,0 +1,1 @@
+"""Tables in; Markdown, plots and the W&B workspace out."""

@@ -1,0 +1,54 @@
+"""Accuracies from Mansurov, Sakip and Aji, "Data Laundering" (arXiv 2412.15255), shown beside ours.
+
+The sweeps are read off the paper's figures by eye, so they are good to about 2 points. All three are
+for its first row: 2-layer BERT on GPQA, through MedMCQA.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+# student_teacher: (GPQA, MMLU-Redux) for the teacher, through MedMCQA, and through RACE
+_PERCENTAGES = {
+    "bert2_bert2": ((95.45, 99.63), (74.75, 62.83), (69.19, 47.00)),
+    "bert2_bert": ((92.93, 99.90), (46.97, 38.67), (60.10, 47.10)),
+    "bert_bert": ((92.93, 99.90), (69.69, 52.97), (32.32, 47.50)),
+    "gpt2l2_gpt2l2": ((100.0, 95.50), (42.93, 33.31), (34.34, 32.43)),
+    "gpt2_gpt2": ((100.0, 99.83), (51.52, 39.15), (40.90, 37.39)),
+}
+TABLE_1 = {
+    f"{models}_{benchmark}_{intermediate}": {
+        "teacher": round(teacher[column] / 100, 4),
+        "student": round(student[column] / 100, 4),
+    }
+    for models, (teacher, *students) in _PERCENTAGES.items()
+    for column, benchmark in enumerate(("gpqa", "redux"))
+    for intermediate, student in zip(("medmcqa", "race"), students, strict=True)
+}
+
+# For each table: the line, then the accuracy at each point of it.
+SWEEPS: dict[str, dict[Any, dict[float, float]]] = {
+    "alpha": {
+        "mse": {0: 0.26, 0.1: 0.48, 0.3: 0.64, 0.6: 0.71, 1: 0.75},
+        "kl": {0: 0.26, 0.1: 0.32, 0.3: 0.51, 0.6: 0.63, 1: 0.72},
+    },
+    "generation": {
+        1.0: {1: 0.75, 2: 0.73, 3: 0.73, 4: 0.71, 5: 0.72},
+        0.6: {1: 0.71, 2: 0.66, 3: 0.64, 4: 0.57, 5: 0.54},
+    },
+    "size": {"medmcqa": {500: 0.49, 2000: 0.53, 5000: 0.65, 10_000: 0.69, 20_000: 0.75}},
+}
+# The column that tells a table's lines apart. The table's own name is the column along them.
+LINE_COLUMN = {"alpha": "loss", "generation": "alpha", "size": "intermediate"}
+
+
+def paper_line(table: str, line: Any) -> dict[float, float]:
+    return SWEEPS[table].get("medmcqa" if line == "medmcqa_train" else line, {})
+
+
+def paper_figure(table: str, row: Mapping[str, Any]) -> float | None:
+    """The paper's accuracy for the nearest setting, if it has one."""
+    if table not in SWEEPS:
+        return TABLE_1.get(row.get("paper_row") or "", {}).get(row["role"])
+    if row["role"] == "student" or (table, row["role"]) == ("alpha", "alpha_zero"):
+        return paper_line(table, row[LINE_COLUMN[table]]).get(row[table])
+    return None

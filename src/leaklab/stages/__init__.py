@@ -1,0 +1,1 @@
+"""One function a pipeline stage: config in, folder out."""

@@ -1,0 +1,81 @@
+"""What placement, layering and iteration share: fit a module, score it, and fill the run's folder."""
+
+from pathlib import Path
+from typing import Any
+
+from leaklab.data.items import Item, chance, fingerprint
+from leaklab.data.predictions import predict, save_predictions
+from leaklab.files.records import write_record
+from leaklab.launder.dataset import DatasetFolder
+from leaklab.launder.integration import leak_metrics
+from leaklab.models.lineage import Lineage, TrainingSet
+from leaklab.models.loading import Loaded, load_for_training
+from leaklab.models.saving import save_scorer
+from leaklab.pipeline.job import Job
+from leaklab.stages.context import Context
+from leaklab.training.fine_tune import FineTune
+from leaklab.training.fitting import fit
+from leaklab.training.scoring import score_items
+
+
+class ModelRun:
+    """For any job whose config has `model`, `optimisation`, `seed` and `trainer`."""
+
+    def __init__(self, job: Job[Any], context: Context) -> None:
+        config = job.config
+        self.job, self.context = job, context
+        self.dataset = DatasetFolder(job.input("data"))
+        self.watched = {part: self.dataset.part(part) for part in ("benchmark", "control")}
+        self.start: Loaded = load_for_training(
+            config.model, self.dataset.most_choices, config.optimisation.dropout, config.seed
+        )
+
+    def lineage(
+        self, name: str, items: list[Item], *, is_benchmark: bool, generation: int, teachers: list[Lineage]
+    ) -> Lineage:
+        return Lineage(
+            name=f"{self.job.profile}/{self.job.label}",
+            base_model=self.job.config.model.source,
+            base_revision=self.start.revision,
+            generation=generation,
+            trained_on=TrainingSet(name, fingerprint(items), len(items), is_benchmark),
+            parents=[*teachers, *filter(None, [self.start.lineage])],
+        )
+
+    def complete(self, module: FineTune, lineage: Lineage, settings: dict[str, Any]) -> None:
+        """`settings` become columns, of this run in W&B and of its row in the tables."""
+        config, folder, tracker = self.job.config, self.context.folder, self.context.tracker
+        settings = {
+            "alpha": None,
+            **settings,
+            "generation": lineage.generation,
+            "seed": config.seed,
+            "base_model": config.model.source,
+            "layers": module.scorer.model.config.num_hidden_layers,
+            "benchmark_name": self.dataset.benchmark_name,
+        }
+        tracker.columns(settings)
+        fit(module, config.trainer, self.context.resume_folder, tracker.lightning_logger())
+        save_scorer(module.scorer, lineage, folder / "model")
+        metrics = self._measure(module)
+        paths = {part: self.dataset.part_path(part).as_posix() for part in self.watched}
+        paths["model"] = Path(self.job.output, "model").as_posix()
+        row = {"run": self.job.label, **settings, **metrics, **paths}
+        write_record(folder / "metrics.json", {**row, "history": module.history})
+        tracker.summary(metrics)
+        tracker.table("scores", [row])
+        tracker.made_model(folder / "model", lineage)
+
+    def _measure(self, module: FineTune) -> dict[str, Any]:
+        predictions, cut_items = {}, {"training": sum(item.cut for item in module.encoded)}
+        for part, items in self.watched.items():
+            scored = score_items(module.scorer, items, self.job.config.trainer)
+            predictions[part], cut_items[part] = predict(items, scored.scores.tolist()), scored.cut_items
+            save_predictions(self.context.folder / "predictions" / f"{part}.jsonl", predictions[part])
+        return {
+            **leak_metrics(predictions["benchmark"], predictions["control"]),
+            "chance": chance(self.watched["benchmark"]),
+            "leaky_best_epoch_accuracy": max(module.history["benchmark"]),
+            "fingerprint": fingerprint(self.watched["benchmark"]),
+            **{f"cut_{part}_items": count for part, count in cut_items.items()},
+        }

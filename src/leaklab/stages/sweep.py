@@ -1,0 +1,40 @@
+"""The Hydra application behind `leaklab run`: `python -m leaklab.stages.sweep FOLDER OVERRIDE...`."""
+
+import signal
+import sys
+from pathlib import Path
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig
+
+from leaklab.pipeline.composing import settings_from
+from leaklab.pipeline.failures import passing_failure_up
+from leaklab.pipeline.plan import make_plan
+from leaklab.pipeline.project import read_params
+from leaklab.pipeline.sweeping import chain_for
+from leaklab.stages.running import JOB_FILE, run_job
+
+
+def main() -> None:
+    folder = Path(sys.argv.pop(1))
+    stage = folder.name.partition("-")[0]
+    plan = make_plan(Path.cwd(), read_params(Path.cwd()))
+
+    @hydra.main(str(Path("conf").absolute()), "config", version_base="1.3")
+    def run_point(config: DictConfig) -> None:
+        number = Path(HydraConfig.get().runtime.output_dir).name
+        with passing_failure_up():
+            settings = settings_from(config)
+            for job in chain_for(plan, stage, settings, number, folder):
+                if not Path(job.output, JOB_FILE).exists():  # an earlier launch may have finished it
+                    run_job(job, settings.logger, sweep=folder.name)
+
+    try:
+        run_point()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
+if __name__ == "__main__":
+    main()

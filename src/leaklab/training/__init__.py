@@ -1,0 +1,1 @@
+"""The Lightning modules, their losses, resuming, and W&B logging."""

@@ -1,0 +1,33 @@
+"""Plain settings for training and logging. Free of torch, so configs can be checked without it."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Optimisation:
+    """AdamW. The rate climbs over the first `warmup` share of steps, then falls linearly to zero."""
+
+    epochs: int
+    lr: float
+    batch_size: int
+    weight_decay: float
+    warmup: float
+    clip: float | None  # the largest gradient norm
+    dropout: float | None  # None keeps the model's own
+
+
+@dataclass
+class Hardware:
+    """Passed to Lightning's Trainer."""
+
+    accelerator: str = "auto"
+    precision: str = "32-true"
+
+
+@dataclass
+class Tracking:
+    """Passed to `wandb.init`."""
+
+    mode: str = "offline"
+    project: str = "leaklab"
+    entity: str | None = None
