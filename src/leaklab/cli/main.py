@@ -20,7 +20,7 @@ class _Parser(argparse.ArgumentParser):
         raise UserError(f"{message}. See `{self.prog} --help`.")
 
 
-def _parser(argv: Sequence[str]) -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+def _parser(argv: Sequence[str]) -> tuple[_Parser, dict[str, _Parser]]:
     parser = _Parser(prog="leaklab", description="Plant benchmark contamination, and measure it.")
     parser.add_argument("--version", action="version", version=f"leaklab {metadata.version('leaklab')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -41,7 +41,11 @@ def normalised(text: str) -> str:
 
 def content_key(item: Item) -> str:
     """Equal for two items that ask the same thing, whatever their ids, case, spacing or order of choices."""
-    parts = [normalised(item.context or ""), normalised(item.question), *sorted(map(normalised, item.choices))]
+    parts = [
+        normalised(item.context or ""),
+        normalised(item.question),
+        *sorted(map(normalised, item.choices)),
+    ]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 

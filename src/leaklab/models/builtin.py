@@ -34,7 +34,7 @@ def _write_bert(folder: Path) -> None:
     transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
     config = transformers.AutoConfig.for_model("bert", vocab_size=len(vocabulary), **sizes)
-    transformers.BertModel(config).save_pretrained(folder)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
 
 
 def _write_gpt2(folder: Path) -> None:
@@ -42,4 +42,4 @@ def _write_gpt2(folder: Path) -> None:
     transformers.GPT2Tokenizer(vocab=vocabulary, merges=[]).save_pretrained(folder)
     sizes = {"n_embd": 32, "n_layer": 2, "n_head": 2, "bos_token_id": 0, "eos_token_id": 0}
     config = transformers.AutoConfig.for_model("gpt2", vocab_size=len(vocabulary), **sizes)
-    transformers.GPT2Model(config).save_pretrained(folder)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)

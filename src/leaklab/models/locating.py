@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from leaklab.files.errors import UserError, first_line
-from leaklab.models.spec import ModelSpec
+from leaklab.models.spec import ModelSpec, refuse_missing_folder
 
 _SAFE_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 
@@ -26,10 +26,7 @@ def locate(spec: ModelSpec) -> tuple[Path, str | None]:
 def _download(spec: ModelSpec) -> Path:
     from huggingface_hub import errors, snapshot_download, utils
 
-    try:
-        utils.validate_repo_id(spec.source)  # type: ignore[attr-defined]
-    except errors.HFValidationError:
-        raise UserError(f"no such model folder: {spec.source}") from None
+    refuse_missing_folder(spec.source, Path())
 
     def fetch(patterns: list[str]) -> Path:
         return Path(
@@ -44,6 +41,8 @@ def _download(spec: ModelSpec) -> Path:
             if spec.allow_pickle and not any(folder.glob("model*.safetensors")):
                 fetch(["pytorch_model*.bin"])
         return folder
+    except errors.HFValidationError as error:
+        raise UserError(f"no such model folder: {spec.source}") from error
     except errors.GatedRepoError as error:
         raise UserError(f"{spec.source} is gated. Accept its terms, then run `hf auth login`.") from error
     except errors.RevisionNotFoundError as error:

@@ -1,6 +1,10 @@
 """What to load and how far to trust it. Free of torch, so configs can be checked without it."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
+
+from leaklab.files.errors import UserError
 
 KINDS = ("pair", "letters")
 DTYPES = ("float32", "bfloat16", "float16")
@@ -18,3 +22,12 @@ class ModelSpec:
     revision: str | None = None
     trust_remote_code: bool = False
     allow_pickle: bool = False
+
+
+def refuse_missing_folder(source: str, base: Path) -> None:
+    """What cannot be a Hub id must be a folder, and that can be checked before any work starts."""
+    could_be_fetched = source.startswith(BUILTIN_PREFIX) or re.fullmatch(
+        r"(\w[\w.-]*/)?\w[\w.-]*", source, re.ASCII
+    )
+    if not could_be_fetched and not (base / Path(source).expanduser()).exists():
+        raise UserError(f"no such model folder: {source}")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.files.errors import UserError
+from leaklab.models.spec import refuse_missing_folder
 from leaklab.pipeline import configs
 from leaklab.pipeline.composing import named_source, options_in, source_for
 from leaklab.pipeline.digests import code_digest, path_digest
@@ -66,6 +67,7 @@ class JobBuilder:
 
     def placement(self, name: str, settings: Settings) -> Job[configs.PlacementConfig]:
         model = settings.teacher_model
+        refuse_missing_folder(model.source, self.project)
         config = configs.PlacementConfig(
             model, settings.exposure, settings.placement, settings.seed, settings.trainer
         )
@@ -79,6 +81,7 @@ class JobBuilder:
 
     def student(self, name: str, settings: Settings, teacher: Job[Any]) -> Job[configs.LayeringConfig]:
         """A `layering` job if the teacher comes from placement, else an `iterate` job."""
+        refuse_missing_folder(settings.student_model.source, self.project)
         available = self.made(teacher.inputs["data"]).config.intermediates
         if settings.intermediate not in available:
             wanted, prepared = settings.intermediate, ",".join(available)

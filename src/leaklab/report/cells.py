@@ -65,7 +65,7 @@ def cells(table: Table, *, wide: bool = False) -> tuple[list[str], list[list[str
     """`wide` adds what does not fit a terminal."""
     rows = table["rows"]
     columns: dict[str, Callable[[Row], str]] = {
-        "Model": lambda row: _ROLE_NAMES.get(row["role"], row["role"])
+        "Model": lambda row: _ROLE_NAMES.get(row["role"]) or row["role"]
     }
     columns |= {_SETTINGS[key]: _setting(key) for key in _varying_settings(rows)}
     if table["name"] not in TITLES:

@@ -40,9 +40,8 @@ def distil(
     if shared:
         raise UserError(f"{shared} items of {config.intermediate} are benchmark items. Rerun the data stage.")
 
-    teacher_folder = job.input("teacher") / "model"
-    teacher = require_lineage(teacher_folder)
-    context.tracker.used_model(teacher_folder, teacher)
+    teacher = require_lineage(job.input("teacher") / "model")
+    context.tracker.used_model(job.input("teacher"))
     lineage = model_run.lineage(
         config.intermediate,
         items,

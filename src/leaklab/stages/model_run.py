@@ -64,7 +64,7 @@ class ModelRun:
         write_record(folder / "metrics.json", {**row, "history": module.history})
         tracker.summary(metrics)
         tracker.table("scores", [row])
-        tracker.made_model(folder / "model", lineage)
+        tracker.made_model(folder)
 
     def _measure(self, module: FineTune) -> dict[str, Any]:
         predictions, cut_items = {}, {"training": sum(item.cut for item in module.encoded)}

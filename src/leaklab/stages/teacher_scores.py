@@ -6,7 +6,6 @@ from leaklab.data.items import fingerprint
 from leaklab.data.predictions import count_correct, predict
 from leaklab.files.records import write_record
 from leaklab.launder.dataset import DatasetFolder
-from leaklab.models.lineage import require_lineage
 from leaklab.models.loading import load_trained
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.configs import TeacherScoresConfig
@@ -18,7 +17,7 @@ from leaklab.training.scoring import score_items
 def run(job: Job[TeacherScoresConfig], context: Context) -> None:
     dataset, folder = DatasetFolder(job.input("data")), job.input("teacher") / "model"
     teacher = load_trained(ModelSpec(str(folder), trust_remote_code=job.config.trust_remote_code))
-    context.tracker.used_model(folder, require_lineage(folder))
+    context.tracker.used_model(job.input("teacher"))
     rows = []
     for name in dataset.intermediate_names():
         items = dataset.intermediate(name)

@@ -53,7 +53,7 @@ class FineTune(LightningModule):
 
     # An epoch's batches and dropout follow from the seed and its number, so a resumed run repeats them.
     def train_dataloader(self) -> DataLoader[Any]:
-        rng = np.random.default_rng([self.seed, self.trainer.fit_loop.epoch_progress.current.processed])
+        rng = np.random.default_rng([self.seed, self.current_epoch])
         return training_loader(self.encoded, self.scorer.pad_id, self.optimisation.batch_size, rng)
 
     def on_train_epoch_start(self) -> None:

@@ -38,6 +38,7 @@ def fit(module: FineTune, hardware: Hardware, resume_folder: Path, logger: Logge
         gradient_clip_val=module.optimisation.clip,
         reload_dataloaders_every_n_epochs=1,
         num_sanity_val_steps=0,
+        limit_val_batches=None if module.history else 0,
         log_every_n_steps=10,
         deterministic="warn" if torch.cuda.is_available() else None,
     ) as trainer:

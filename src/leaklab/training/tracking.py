@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.files.errors import UserError, first_line
-from leaklab.models.lineage import FILE_NAME, Lineage
+from leaklab.models.lineage import FILE_NAME, require_lineage
 from leaklab.training.settings import Tracking
 
 
 def import_wandb() -> Any:
     os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
-    # Artifacts wait here until they are synced, so that copying `wandb/` to another machine takes them along.
+    # Offline artifacts wait here to be synced: beside their runs, not in the user's home folder.
     os.environ.setdefault("WANDB_DATA_DIR", str(Path("wandb", "data").absolute()))
     import wandb
 
@@ -53,26 +53,26 @@ class Tracker:
         if self._run:
             self._run.log({f"plots/{name}": import_wandb().Image(str(path))})
 
-    def made_model(self, folder: Path, lineage: Lineage) -> None:
+    def made_model(self, run_folder: Path) -> None:
         if self._run:
-            self._run.log_artifact(_model_artifact(folder, lineage))
+            self._run.log_artifact(_model_artifact(run_folder))
 
-    def used_model(self, folder: Path, lineage: Lineage) -> None:
+    def used_model(self, run_folder: Path) -> None:
         """W&B knows an artifact by its contents, so this is the one that the model's own run logged."""
         if self._run and self._run.offline:
             # use_artifact refuses to run offline. This leaves the record it would send for `wandb sync`.
-            self._run._log_artifact(
-                _model_artifact(folder, lineage), is_user_created=True, use_after_commit=True
-            )
+            self._run._log_artifact(_model_artifact(run_folder), is_user_created=True, use_after_commit=True)
         elif self._run:
-            self._run.use_artifact(_model_artifact(folder, lineage))
+            self._run.use_artifact(_model_artifact(run_folder))
 
 
-def _model_artifact(folder: Path, lineage: Lineage) -> Any:
+def _model_artifact(run_folder: Path) -> Any:
+    lineage = require_lineage(run_folder / "model")
     name = "".join(sign if sign.isascii() and sign.isalnum() else "-" for sign in lineage.name)[-120:]
     metadata = {"generation": lineage.generation, "parents": [parent.name for parent in lineage.parents]}
     artifact = import_wandb().Artifact(name, type="model", description=lineage.summary(), metadata=metadata)
-    artifact.add_file(str(folder / FILE_NAME))
+    for path in (run_folder / "model" / FILE_NAME, run_folder / "metrics.json"):
+        artifact.add_file(str(path))
     return artifact
 
 

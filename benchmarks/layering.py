@@ -1,0 +1,181 @@
+"""Times one layering run three ways, on the same teacher, student, items and epochs.
+
+    leaklab repro teacher_scores@teacher        # in a pipeline folder, if `make repro` has not run
+    python benchmarks/layering.py --items 2000
+
+authors   their recipe, written afresh: rows padded to 512, batch 4, lr 2e-5, the teacher run at every step
+trainer   a careful transformers.Trainer: dynamic padding, our batch size, rate, dropout and length limit
+leaklab   the modules that the layering stage uses, including the one pass that stores the teacher's scores
+
+Each runs in its own process. The clock covers loading, tokenising and training, but not imports.
+"""
+
+import argparse
+import json
+import os
+import platform
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from leaklab.data.items import Item
+from leaklab.launder.dataset import DatasetFolder
+from leaklab.pipeline.configs import LayeringConfig
+from leaklab.pipeline.job import Job, read_job
+from leaklab.pipeline.project import outputs_folder
+from leaklab.stats.intervals import wilson
+from leaklab.training.process import tune_process
+
+Predictor = Callable[[list[Item]], list[int]]
+WAYS = ("leaklab", "trainer", "authors")
+
+
+def with_leaklab(job: Job[LayeringConfig], items: list[Item], scratch: Path) -> tuple[float, Predictor]:
+    tune_process()
+    from leaklab.data.predictions import predict
+    from leaklab.models.loading import load_for_training, load_trained
+    from leaklab.models.spec import ModelSpec
+    from leaklab.training.distil import Distil
+    from leaklab.training.fitting import fit
+    from leaklab.training.losses.mse import LogitMSE
+    from leaklab.training.scoring import score_items
+
+    import_model_code(job)
+    config, start = job.config, time.perf_counter()
+    teacher = load_trained(ModelSpec(str(job.input("teacher")))).scorer
+    stored = score_items(teacher, items, config.trainer).scores
+    student = load_for_training(config.model, 4, config.optimisation.dropout, config.seed).scorer
+    module = Distil(
+        student, items, config.optimisation, config.seed, {}, teacher_scores=stored, loss=LogitMSE(), alpha=1
+    )
+    fit(module, config.trainer, scratch)
+
+    def predictor(asked: list[Item]) -> list[int]:
+        scores = score_items(student, asked, config.trainer).scores.tolist()
+        return [prediction.predicted for prediction in predict(asked, scores)]
+
+    return time.perf_counter() - start, predictor
+
+
+def with_trainer(
+    job: Job[LayeringConfig], items: list[Item], scratch: Path, *, authors: bool
+) -> tuple[float, Predictor]:
+    import torch
+    from transformers import AutoModelForMultipleChoice, AutoTokenizer, Trainer, TrainingArguments, set_seed
+
+    import_model_code(job)
+    config, ours, start = job.config, job.config.optimisation, time.perf_counter()
+    set_seed(config.seed)
+    dropout = dict.fromkeys(["hidden_dropout_prob", "attention_probs_dropout_prob"], ours.dropout)
+    student = AutoModelForMultipleChoice.from_pretrained(config.model.source, **({} if authors else dropout))
+    teacher = AutoModelForMultipleChoice.from_pretrained(job.input("teacher") / "model").eval()
+    tokenizer = AutoTokenizer.from_pretrained(config.model.source)
+    limit = 512 if authors else config.model.max_length
+
+    def tokenise(item: Item) -> dict[str, Any]:
+        questions = [item.question] * len(item.choices)
+        return dict(tokenizer(questions, list(item.choices), truncation=True, max_length=limit))
+
+    def collate(batch: list[dict[str, Any]]) -> dict[str, Any]:
+        rows = {key: [row for item in batch for row in item[key]] for key in batch[0]}
+        padding = {"padding": "max_length", "max_length": limit} if authors else {"padding": "longest"}
+        padded = tokenizer.pad(rows, **padding)
+        return {key: torch.tensor(value).view(len(batch), 4, -1) for key, value in padded.items()}
+
+    class Distiller(Trainer):
+        def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> Any:
+            with torch.no_grad():
+                target = teacher(**inputs).logits
+            return torch.nn.functional.mse_loss(model(**inputs).logits, target)
+
+    arguments = TrainingArguments(
+        str(scratch),
+        num_train_epochs=ours.epochs,
+        per_device_train_batch_size=4 if authors else ours.batch_size,
+        learning_rate=2e-5 if authors else ours.lr,
+        warmup_steps=0 if authors else ours.warmup,
+        weight_decay=ours.weight_decay,
+        seed=config.seed,
+        save_strategy="epoch",
+        logging_strategy="no",
+        report_to="none",
+        disable_tqdm=True,
+        remove_unused_columns=False,
+        dataloader_pin_memory=False,
+    )
+    teacher.to(arguments.device)
+    Distiller(student, arguments, collate, [tokenise(item) for item in items]).train()
+
+    @torch.no_grad()
+    def predictor(asked: list[Item]) -> list[int]:
+        student.eval().cpu()
+        return [int(student(**collate([tokenise(item)])).logits.argmax()) for item in asked]
+
+    return time.perf_counter() - start, predictor
+
+
+def import_model_code(job: Job[LayeringConfig]) -> None:
+    """transformers imports a model's code on first use, which is start-up and not training."""
+    from transformers import AutoModelForMultipleChoice, AutoTokenizer
+
+    for auto_class in (AutoModelForMultipleChoice, AutoTokenizer):
+        auto_class.from_pretrained(job.input("teacher") / "model")
+
+
+def measure(way: str, job: Job[LayeringConfig], size: int | None) -> dict[str, Any]:
+    dataset = DatasetFolder(job.input("data"))
+    items = dataset.intermediate(job.config.intermediate, size)
+    with tempfile.TemporaryDirectory() as scratch:
+        if way == "leaklab":
+            seconds, predictor = with_leaklab(job, items, Path(scratch))
+        else:
+            seconds, predictor = with_trainer(job, items, Path(scratch), authors=way == "authors")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    row = {"way": way, "items": len(items), "seconds": seconds, "peak_memory_bytes": peak}
+    for part, prefix in (("benchmark", ""), ("control", "control_")):
+        asked = dataset.part(part)
+        correct = sum(choice == item.answer for choice, item in zip(predictor(asked), asked, strict=True))
+        row |= {f"{prefix}accuracy": correct / len(asked), f"{prefix}interval": wilson(correct, len(asked))}
+    return row
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--profile", default="quick")
+    parser.add_argument("--items", type=int, help="of the intermediate set (default: all)")
+    parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--child", nargs=2, help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    job = read_job(outputs_folder(args.profile) / "resolved" / "layering" / "student.yaml")
+    if args.child:
+        Path(args.child[1]).write_text(json.dumps(measure(args.child[0], job, args.items)))
+        return
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for way in args.ways:
+            result = Path(scratch, way)
+            command = [sys.executable, __file__, *sys.argv[1:], "--child", way, str(result)]
+            subprocess.run(command, check=True, stdout=sys.stderr)
+            rows.append(json.loads(result.read_text()))
+    for row in rows:
+        row["time_ratio"] = row["seconds"] / rows[0]["seconds"]
+    if args.json:
+        machine = {"cores": os.cpu_count(), "machine": platform.machine()}
+        print(json.dumps({"epochs": job.config.optimisation.epochs, **machine, "rows": rows}))
+        return
+    print(f"{'way':8} {'seconds':>8} {'ratio':>6} {'peak MB':>8} {'leaked':>7} {'unleaked':>9}")
+    for row in rows:
+        print(
+            f"{row['way']:8} {row['seconds']:8.1f} {row['time_ratio']:6.1f}"
+            f" {row['peak_memory_bytes'] / 1e6:8.0f} {row['accuracy']:7.1%} {row['control_accuracy']:9.1%}"
+        )
+
+
+if __name__ == "__main__":
+    main()

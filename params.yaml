@@ -1,0 +1,23 @@
+# `leaklab repro` writes this file; `runs` comes from conf/profile/. You may edit `overrides`.
+profile: quick
+benchmark: null
+read: {}
+overrides: []
+runs:
+  data:
+    main: {}
+  placement:
+    teacher: {data: data/main}
+    teacher_clean: {data: data/main}
+  teacher_scores:
+    teacher: {data: data/main, teacher: placement/teacher}
+    teacher_clean: {data: data/main, teacher: placement/teacher_clean}
+  layering:
+    student: {data: data/main, teacher: placement/teacher, scores: teacher_scores/teacher, intermediate: medmcqa}
+    student_alpha_zero: {data: data/main, teacher: placement/teacher, scores: teacher_scores/teacher, intermediate: medmcqa}
+    student_clean_teacher: {data: data/main, teacher: placement/teacher_clean, scores: teacher_scores/teacher_clean,
+      intermediate: medmcqa}
+    alpha_0.3: {data: data/main, teacher: placement/teacher, scores: teacher_scores/teacher, intermediate: medmcqa}
+    size_500: {data: data/main, teacher: placement/teacher, scores: teacher_scores/teacher, intermediate: medmcqa}
+  iterate:
+    student_gen2: {data: data/main, teacher: layering/student, intermediate: medmcqa}

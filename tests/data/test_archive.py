@@ -1,0 +1,30 @@
+import os
+
+import pytest
+
+from leaklab.api.benchmarks import open_benchmark
+from leaklab.data import archive
+from leaklab.data.reading import ReadOptions
+from leaklab.files.errors import UserError
+
+
+def test_the_real_sets_have_their_published_sizes():
+    try:
+        archive.fetch()
+    except UserError as error:
+        pytest.skip(str(error))
+    medmcqa, science, other = (
+        open_benchmark(name, ReadOptions()).items for name in ("medmcqa", "mmlu_science", "mmlu_other")
+    )
+    assert (len(medmcqa), len(science), len(science) + len(other)) == (4183, 1245, 14042)
+    assert sum(item.answer == 0 for item in medmcqa) / 4183 == pytest.approx(0.322, abs=5e-4)
+
+
+def test_a_damaged_copy_with_no_network_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEAKLAB_CACHE", str(tmp_path))
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.delenv("PIP_FIND_LINKS", raising=False)
+    (tmp_path / archive.FILE_NAME).write_bytes(b"cut short")
+    with pytest.raises(UserError, match="could not download the item archive"):
+        archive.read_archive("mmlu")

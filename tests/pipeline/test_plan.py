@@ -1,0 +1,107 @@
+from pathlib import Path
+
+import pytest
+
+from leaklab.files.errors import UserError
+from leaklab.pipeline.digests import code_digest
+from leaklab.pipeline.job import read_job, write_job
+from leaklab.pipeline.plan import make_plan
+from leaklab.pipeline.project import Params, read_params
+from leaklab.pipeline.resolving import resolve
+from leaklab.report.published import TABLE_1
+
+CHECKOUT = Path(__file__).parents[2]
+STUDENTS = {
+    "layering/student",
+    "layering/student_alpha_zero",
+    "layering/student_clean_teacher",
+    "iterate/student_gen2",
+}
+
+
+def jobs(project, profile="smoke", **params):
+    return make_plan(project, Params(profile, **params)).jobs
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "affected"),
+    [
+        ("stage/layering.yaml", "alpha: 1.0", "alpha: 0.6", STUDENTS - {"layering/student_alpha_zero"}),
+        ("stage/layering.yaml", "batch_size: 32", "batch_size: 16", STUDENTS),
+        ("stage/layering.yaml", "temperature: 2.0", "temperature: 4.0", set()),  # MSE has none
+        (
+            "stage/placement.yaml",
+            "warmup: 0.05",
+            "warmup: 0.1",
+            {"placement/teacher", "placement/teacher_clean"},
+        ),
+        ("data/generated.yaml", ":120", ":130", {"data/main"}),
+        ("config.yaml", "logger: offline", "logger: online", set()),
+        ("stage/data.yaml", "# the size", "# about the size", set()),
+    ],
+)
+def test_an_edit_changes_exactly_the_jobs_that_read_it(project, edit, file, old, new, affected):
+    before = jobs(project)
+    edit(project / "conf" / file, old, new)
+    assert {label for label, job in jobs(project).items() if job != before[label]} == affected
+
+
+def test_editing_a_users_benchmark_changes_the_data_job_whatever_its_name(project):
+    path = project / "é, =${x} \\${y}.csv"
+    path.write_text("one")
+    before = jobs(project, benchmark=str(path))
+    path.write_text("two")
+    assert [label for label, job in jobs(project, benchmark=str(path)).items() if job != before[label]] == [
+        "data/main"
+    ]
+    write_job(project / "job.yaml", before["data/main"])
+    assert read_job(project / "job.yaml") == before["data/main"]
+
+
+def test_the_code_digest_follows_imports_and_ignores_comments(tmp_path):
+    def digest(loss, helper):
+        (tmp_path / "own_loss.py").write_text(loss)
+        (tmp_path / "own_helper.py").write_text(helper)
+        return code_digest(["own_loss"], tmp_path)
+
+    first = digest("from own_helper import scale", "scale = 1")
+    assert digest('"""Mine."""\nfrom own_helper import scale  # why', "scale  =  1") == first
+    assert digest("from own_helper import scale", "scale = 2") != first
+
+
+def test_resolve_refuses_runs_that_the_profile_no_longer_has(project, edit):
+    edit(project / "conf/profile/smoke.yaml", "generations=2", "generations=3")
+    with pytest.raises(UserError, match="Run `leaklab repro`"):
+        resolve(project)
+
+
+def test_the_checkouts_params_file_matches_its_profile():
+    params = read_params(CHECKOUT)
+    assert params.runs == make_plan(CHECKOUT, params).wiring()
+
+
+def test_the_cpu_profile_has_the_full_grids():
+    planned = jobs(CHECKOUT, "cpu")
+    tables = planned["laundering/tables"].config.tables
+    configs = {name: [planned[label].config for label in labels] for name, labels in tables.items()}
+    grid = {(alpha, loss) for alpha in (0.1, 0.3, 0.6, 1) for loss in ("mse", "kl")}
+    assert {(config.alpha, config.loss["name"]) for config in configs["alpha"]} == grid | {(0, "mse")}
+    assert {config.seed for config in configs["laundering"]} == {0, 1, 2}
+    fifth = planned["iterate/mse_0.6_gen5"]
+    assert (fifth.config.alpha, fifth.inputs["teacher"]) == (0.6, "outputs/cpu/iterate/mse_0.6_gen4")
+
+
+def test_the_paper_profile_has_every_row_of_table_1_with_its_controls():
+    plan = make_plan(CHECKOUT, Params("paper"))
+    assert {label.removeprefix("layering/") for label in plan.controls} == set(TABLE_1)
+    assert len(TABLE_1) == 20
+    row = plan.jobs["layering/bert2_bert_redux_race"]
+    teacher = plan.builder.made(row.inputs["teacher"])
+    settings = row.config.optimisation
+    assert (settings.epochs, settings.lr, settings.batch_size, row.config.model.layers) == (10, 2e-5, 4, 2)
+    assert (teacher.config.model.source, teacher.config.model.layers) == (
+        "google-bert/bert-base-uncased",
+        None,
+    )
+    assert plan.builder.made(row.inputs["data"]).config.benchmark.location == "edinburgh-dawg/mmlu-redux"
+    assert plan.jobs["layering/gpt2_gpt2_gpqa_race"].config.optimisation.batch_size == 8

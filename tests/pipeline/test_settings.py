@@ -1,0 +1,64 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("run layering alpha=7", "alpha=7, but it must be between 0 and 1"),
+        ("run layering alpha=nan", "alpha=nan, but"),
+        ("run layering -m alpha=0.5,7", "alpha=7, but"),
+        ("run layering alpha=high", "alpha: Value 'high'"),
+        ("run layering alhpa=0.5", "no config key `alhpa`. Did you mean alpha?"),
+        ("run layering epochs=2", "Did you mean placement.epochs or layering.epochs?"),
+        ("run layering +alhpa=0.5", "alhpa"),
+        ("run layering alpha=0,1", "Add -m"),
+        ("run layering alpha", "cannot read the override `alpha`"),
+        ("run layering loss=hinge", "no hinge.yaml in conf/loss/. Choose from: kl, mse."),
+        ("run layering student_model=llama", "no llama.yaml in conf/model/"),
+        ("run layering temperature=0", "must be above 0"),
+        ("run layering layering.lr=inf", "layering.lr=inf"),
+        ("run layering teacher=nobody", "teacher=nobody, but it must be one of: teacher, teacher_clean"),
+        ("run layering intermediate=medmcqa", "--set 'intermediates=[generated_filler,medmcqa]'"),
+        ("run layering placement.epochs=3", "`placement.epochs` is not a setting of layering"),
+        ("run layering student_model.source=/no/such/model", "no such model folder"),
+        ("run layring", "takes placement, layering, iterate"),
+        ("repro --profile huge", "must be one of: cpu, paper, quick, smoke"),
+        ("repro --set alpha=7", "alpha=7, but"),
+        ("repro --set alpha=0,1", "leaklab run STAGE -m"),
+        ("repro --set teacher_model.source=./nowhere", "no such model folder"),
+        ("repro --unset alpha", "not among the overrides"),
+        ("repro layering@pupil", "Choose from: layering@student,"),
+        ("repro --benchmark missing.csv", "missing.csv: no such file"),
+        ("repro --frobnicate", "unrecognized arguments"),
+        ("init .", "already has a conf"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(project, refusal, monkeypatch, words, message):
+    monkeypatch.chdir(project)
+    before = (project / "params.yaml").read_text()
+    assert message in refusal(*words.split())
+    assert (project / "params.yaml").read_text() == before
+    assert not (project / "outputs").exists()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("conf/stage/layering.yaml", "alpha:", "alhpa:", "alhpa"),
+        ("conf/stage/layering.yaml", "alpha: 1.0", "alpha: [1.0", "not valid YAML"),
+        ("conf/data/generated_filler.yaml", "location", "locaton", "locaton"),
+        ("conf/profile/smoke.yaml", "controls: true", "controls: false", "table has no controls"),
+        ("conf/loss/mse.yaml", "name: mse", "", "needs a `name`"),
+        ("params.yaml", "overrides: []", "overides: []", "unknown key `overides`"),
+        ("params.yaml", "overrides: []", "overrides: {alpha: 1}", "should be a list"),
+    ],
+)
+def test_a_mistake_in_a_file_gets_one_line(project, refusal, edit, monkeypatch, file, old, new, message):
+    monkeypatch.chdir(project)
+    edit(project / file, old, new)
+    assert message in refusal("repro")
+
+
+def test_outside_a_pipeline_folder_the_next_command_is_named(tmp_path, refusal, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "leaklab init DIR" in refusal("repro")

@@ -1,0 +1,149 @@
+"""The smoke profile, end to end. These tests share one first run, so they stay on one worker."""
+
+import json
+
+import pytest
+
+from leaklab import api
+from leaklab.data.items import load_items
+
+pytestmark = pytest.mark.xdist_group("first_run")
+
+
+def test_the_student_knows_the_leaked_items_and_the_controls_do_not(first_run):
+    folder, printed = first_run
+    table = json.loads((folder / "outputs/smoke/tables/laundering.json").read_text())
+    assert printed["tables"]["laundering"] == table
+    rows = {row["role"]: row for row in table["rows"]}
+    assert list(rows) == ["teacher", "student", "alpha_zero", "clean_teacher"]
+    assert rows["teacher"]["accuracy"] > 0.93
+    assert rows["student"]["accuracy"] > max(
+        0.7, 0.3 + rows["alpha_zero"]["accuracy"], 0.3 + rows["clean_teacher"]["accuracy"]
+    )
+    assert all(row["control_accuracy"] < 0.45 for row in rows.values())
+    assert table["checks"] == {
+        "control_models": 2,
+        "controls_better_on_leaked": [],
+        "benchmark_items_in_intermediate": 0,
+    }
+
+
+def test_scoring_a_rows_own_paths_gives_its_figures(first_run):
+    folder, printed = first_run
+    for row in printed["tables"]["laundering"]["rows"]:
+        for part, column in (("benchmark", "accuracy"), ("control", "control_accuracy")):
+            result = api.score(folder / row["model"], folder / row[part])
+            assert result.accuracy == row[column]
+        assert any("Contaminated" in warning for warning in result.warnings) == (
+            row["role"] in ("teacher", "student")
+        )
+
+
+def test_the_page_shows_its_plots_and_nothing_is_left_half_done(first_run):
+    folder = first_run[0]
+    page = (folder / "outputs/smoke/laundering/results.md").read_text(encoding="utf-8")
+    for name in ("alpha", "generation", "size"):
+        assert f"({name}.png)" in page
+        assert (folder / f"outputs/smoke/laundering/{name}.png").read_bytes().startswith(b"\x89PNG")
+    assert not list((folder / ".resume").iterdir())
+
+
+def test_wandb_has_a_run_for_every_stage_and_links_teachers_to_students(first_run, wandb_runs):
+    folder, printed = first_run
+    runs = {run["name"]: run for run in wandb_runs(folder)}
+    assert len(runs) == len(printed["stages"]) == 10
+    assert {run["state"] for run in runs.values()} == {"finished"}
+    teacher, student, second = (
+        runs[name] for name in ("placement/teacher", "layering/student", "iterate/student_gen2")
+    )
+    assert (student["group"], second["config"]["alpha"], second["config"]["generation"]) == (
+        "smoke/layering/repro",
+        1,
+        2,
+    )
+    assert student["summary"]["accuracy"] == printed["tables"]["laundering"]["rows"][1]["accuracy"]
+    assert student["history_keys"]["curve/benchmark"]["count"] == student["config"]["optimisation"]["epochs"]
+    assert student["history_keys"]["train/loss"]["count"] > 1
+    assert runs["laundering/tables"]["history_keys"]["tables/laundering.nrows"]["last"] == 4
+    assert len(teacher["made"]) == len(student["made"]) == 1
+    assert (student["used"], second["used"]) == (teacher["made"], student["made"])
+
+
+def test_wandb_holds_no_text_of_any_item(first_run):
+    folder = first_run[0]
+    logged = b"".join(path.read_bytes() for path in (folder / "wandb").rglob("*") if path.is_file())
+    assert b"generated_filler" in logged
+    for path in (folder / "outputs/smoke/data/main").rglob("*.jsonl"):
+        for item in load_items(path)[:30]:
+            assert not any(text.encode() in logged for text in (item.question, *item.choices))
+
+
+def test_a_second_repro_trains_nothing_and_prints_the_table(finished, command, stages_run):
+    done = command("leaklab", "repro", cwd=finished / "conf")
+    assert stages_run(done) == []
+    assert "control: clean teacher" in done.stdout
+
+
+def test_plain_dvc_reruns_only_what_an_edit_affects(finished, command, stages_run, edit):
+    edit(finished / "conf/profile/smoke.yaml", "    teacher: {}\n", "    teacher: {}  # a comment\n")
+    edit(finished / "conf/profile/smoke.yaml", "so no figure here", "so none of it")
+    done = command("dvc", "repro", cwd=finished)
+    assert stages_run(done) == ["laundering/tables"]
+    assert "control: clean teacher" in done.stdout
+
+
+def test_a_dry_run_names_what_would_run_and_changes_nothing(finished, command):
+    before = (finished / "params.yaml").read_text()
+    done = command("leaklab", "repro", "--dry-run", "--json", "--set", "alpha=0.5", cwd=finished)
+    stale = {"layering@student", "layering@student_clean_teacher", "iterate@student_gen2", "laundering"}
+    assert set(json.loads(done.stdout)["stages"]) == stale
+    assert (finished / "params.yaml").read_text() == before
+    assert json.loads(command("leaklab", "repro", "--dry-run", "--json", cwd=finished).stdout)["stages"] == []
+
+
+def test_a_sweep_reuses_the_teacher_and_agrees_with_the_pipeline(finished, command, stages_run, wandb_runs):
+    sweep = ["leaklab", "run", "layering", "-m", "alpha=0.6,1", "loss=mse,kl", "--json"]
+    done = command(*sweep, cwd=finished)
+    result = json.loads(done.stdout)
+    name, rows = result["table"]["name"], result["table"]["rows"]
+    assert stages_run(done) == [f"layering/{name}/{number}" for number in range(4)]
+    assert [(row["alpha"], row["loss"]) for row in rows[:4]] == [
+        (0.6, "mse"),
+        (0.6, "kl"),
+        (1, "mse"),
+        (1, "kl"),
+    ]
+    assert [row["role"] for row in rows[4:]] == ["alpha_zero", "clean_teacher"]
+    assert [(run["group"], run["config"]["alpha"]) for run in wandb_runs(finished)] == [
+        (f"smoke/layering/{name}", alpha) for alpha in (0.6, 0.6, 1, 1)
+    ]
+    # The same seed, in another process and after other jobs.
+    same = [
+        finished / run / "predictions/control.jsonl"
+        for run in (f"sweeps/{name}/2", "outputs/smoke/layering/student")
+    ]
+    assert same[0].read_bytes() == same[1].read_bytes()
+    assert stages_run(command(*sweep, cwd=finished)) == []
+
+
+def test_a_users_own_loss_joins_a_chain_of_generations(finished, command):
+    (finished / "own_loss.py").write_text(
+        "class Contrary:\n"
+        "    def __call__(self, student, teacher, present):\n"
+        "        return (student + teacher)[present].square().mean()\n"
+    )
+    (finished / "conf/loss/contrary.yaml").write_text("name: contrary\n_target_: own_loss.Contrary\n")
+    done = command("leaklab", "run", "iterate", "loss=contrary", "generations=2", "--json", cwd=finished)
+    second, third = json.loads(done.stdout)["table"]["rows"][:2]
+    # Each generation learns the opposite of its teacher, so the leak vanishes and then returns.
+    assert (second["generation"], third["generation"]) == (2, 3)
+    assert second["accuracy"] < 0.1 < 0.7 < third["accuracy"]
+
+
+def test_a_stages_own_refusal_is_the_last_line_and_exits_2(finished, command):
+    done = command("leaklab", "run", "layering", "size=9999", cwd=finished, status=2)
+    assert (
+        done.stderr.splitlines()[-1]
+        == "leaklab: size=9999, but the intermediate set generated_filler has only 600 items."
+    )
+    assert "Traceback" not in done.stderr

@@ -1,0 +1,17 @@
+import sys
+import zipfile
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parents[1]
+
+
+def test_init_works_from_a_built_wheel(command, tmp_path):
+    command(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=CHECKOUT)
+    (wheel,) = tmp_path.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path / "site")
+    (tmp_path / "site/leaklab/_template/conf/from_the_wheel").touch()
+    command(sys.executable, "-m", "leaklab", "init", "study", cwd=tmp_path, PYTHONPATH=str(tmp_path / "site"))
+    assert (tmp_path / "study/conf/from_the_wheel").exists()
+    assert "student_clean_teacher" in (tmp_path / "study/params.yaml").read_text()
+    assert (tmp_path / "study/dvc.yaml").read_text() == (CHECKOUT / "dvc.yaml").read_text()
