@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from leaklab.data.reading.drafts import Draft
-from leaklab.data.reading.numbering import Numbered, Numbering, likely_numberings, undecided
+from leaklab.data.reading.numbering import Numbered, Numbering, likely_numberings
 from leaklab.data.reading.options import ReadOptions
 from leaklab.data.reading.readings import Readings
 from leaklab.data.reading.table import RowError, listed, quoted
@@ -39,20 +39,11 @@ def find_format(rows: Sequence[Numbered], options: ReadOptions) -> str | None:
     return None
 
 
-def find_numbering(
-    name: str, rows: Sequence[Numbered], options: ReadOptions, *, declares_zero: bool
-) -> Numbering | None:
+def possible_numberings(rows: Sequence[Numbered], options: ReadOptions) -> list[Numbering]:
     if options.answer_base is not None:
-        return Numbering.FROM_ONE if options.answer_base else Numbering.FROM_ZERO
-    if not rows:
-        return None
+        return [Numbering.FROM_ONE if options.answer_base else Numbering.FROM_ZERO]
     allowed = [each for each in Numbering if each is not Numbering.TEXT or options.answer_format != "index"]
-    likely = likely_numberings(rows, allowed)
-    if declares_zero and Numbering.FROM_ZERO in likely:
-        return Numbering.FROM_ZERO
-    if len(likely) > 1:
-        raise undecided(name, rows, likely)
-    return likely[0]
+    return likely_numberings(rows, allowed) if rows else []
 
 
 @dataclass(frozen=True)

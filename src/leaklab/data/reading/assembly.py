@@ -1,40 +1,21 @@
 """Makes one benchmark of the tables that a source gave, stopping at or skipping bad rows."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from leaklab.data.items import Item
 from leaklab.data.reading import limits, vocabulary
-from leaklab.data.reading.answers import AnswerStyle, answers_are_hidden, find_format, find_numbering
+from leaklab.data.reading.answers import AnswerStyle, answers_are_hidden, find_format, possible_numberings
 from leaklab.data.reading.benchmark import Benchmark
 from leaklab.data.reading.drafts import Draft, Drafter
 from leaklab.data.reading.identity import shuffled, unique_ids
 from leaklab.data.reading.layout import Layout, find_layout
-from leaklab.data.reading.numbering import Numbered
+from leaklab.data.reading.notices import Notices
+from leaklab.data.reading.numbering import Numbered, Numbering, undecided
 from leaklab.data.reading.options import ReadOptions
 from leaklab.data.reading.readings import readings_of
-from leaklab.data.reading.table import RowError, Table, listed, quoted
+from leaklab.data.reading.table import RowError, Table
 from leaklab.files.errors import UserError
-
-_SKIPS_SHOWN = 10
-
-
-@dataclass
-class _BadRows:
-    skip: bool
-    skipped: list[str] = field(default_factory=list)
-
-    def report(self, place: str, error: RowError) -> None:
-        if not self.skip:
-            raise UserError(f"{place}: {error}. Fix the row, or pass --skip-bad-rows.") from None
-        self.skipped.append(f"{place}: {error}")
-
-    def warnings(self) -> list[str]:
-        shown = [f"skipped {row}." for row in self.skipped[:_SKIPS_SHOWN]]
-        return shown + [f"skipped {len(self.skipped):,} bad rows in all."] * (
-            len(self.skipped) > _SKIPS_SHOWN
-        )
 
 
 @dataclass
@@ -45,25 +26,26 @@ class _Part:
     drafts: list[Draft]
     has_choices: bool
     must_shuffle: bool
-    declares_zero: bool
+    has_class_labels: bool
+    is_export: bool
 
 
 def assemble(name: str, tables: Iterable[Table], options: ReadOptions) -> Benchmark:
-    bad_rows = _BadRows(options.skip_bad_rows)
-    parts, warnings, files, count = [], [], [], 0
+    notices = Notices(options.skip_bad_rows)
+    parts, files, count = [], [], 0
     columns: dict[str, dict[str, None]] = {}
     for table in tables:
         limits.check_item_count(count := count + len(table.rows), name)
         layout = _layout_of(table, options)
-        parts.append(_draft_table(table, layout, options, bad_rows))
-        warnings += table.warnings
+        parts.append(_draft_table(table, layout, options, notices))
+        notices.remarks += table.warnings
         files += [table.path] if table.path else []
         for role, names in layout.spelled(table).items():
             columns.setdefault(role, {}).update(dict.fromkeys(names))
     _check_one_kind(name, parts)
-    answered = list(_answered(name, parts, options, bad_rows))
+    answered = list(_answered(name, parts, options, notices))
     if not answered:
-        cause = f": every row is bad, starting with {bad_rows.skipped[0]}" if bad_rows.skipped else ""
+        cause = f": every row is bad, starting with {notices.skipped[0]}" if notices.skipped else ""
         raise UserError(f"{name} has no items{cause}.")
     drafts = [draft for _, draft, _ in answered]
     items = [
@@ -73,7 +55,7 @@ def assemble(name: str, tables: Iterable[Table], options: ReadOptions) -> Benchm
     return Benchmark(
         name=name,
         items=items,
-        warnings=[*warnings, *bad_rows.warnings(), *_changes(drafts)],
+        warnings=list(notices.warnings(drafts)),
         columns={role: list(names) for role, names in columns.items()},
         places={item.id: draft.place for item, draft in zip(items, drafts, strict=True)},
         files=files,
@@ -88,17 +70,22 @@ def _layout_of(table: Table, options: ReadOptions) -> Layout:
     return find_layout(table, options)
 
 
-def _draft_table(table: Table, layout: Layout, options: ReadOptions, bad_rows: _BadRows) -> _Part:
+def _draft_table(table: Table, layout: Layout, options: ReadOptions, notices: Notices) -> _Part:
     drafter, drafts = Drafter(table, layout, options), []
     for row in table.rows:
         try:
             drafts.append(drafter.draft(row))
         except RowError as error:
-            bad_rows.report(f"{table.name}, {row.place}", error)
-    is_export = set(table.columns.values()) - vocabulary.OPTIONAL_RECORD_KEYS == vocabulary.RECORD_KEYS
-    declares_zero = layout.answer in table.class_labels or (is_export and not table.is_grid)
-    must_shuffle = bool(layout.wrong) or options.shuffle_choices
-    return _Part(table.name, drafts, drafter.has_choices, must_shuffle, declares_zero)
+            notices.bad_row(f"{table.name}, {row.place}", error)
+    required = set(table.columns.values()) - vocabulary.OPTIONAL_RECORD_KEYS
+    return _Part(
+        name=table.name,
+        drafts=drafts,
+        has_choices=drafter.has_choices,
+        must_shuffle=bool(layout.wrong) or options.shuffle_choices,
+        has_class_labels=layout.answer in table.class_labels,
+        is_export=required == vocabulary.RECORD_KEYS and not table.is_grid,
+    )
 
 
 def _check_one_kind(name: str, parts: Sequence[_Part]) -> None:
@@ -114,7 +101,7 @@ def _check_one_kind(name: str, parts: Sequence[_Part]) -> None:
 
 
 def _answered(
-    name: str, parts: Sequence[_Part], options: ReadOptions, bad_rows: _BadRows
+    name: str, parts: Sequence[_Part], options: ReadOptions, notices: Notices
 ) -> Iterator[tuple[_Part, Draft, int | str | None]]:
     if all(answers_are_hidden(part.drafts) for part in parts):
         yield from ((part, draft, None) for part in parts for draft in part.drafts)
@@ -124,13 +111,11 @@ def _answered(
         find_format(own, options) if part.has_choices else None for part, own in zip(parts, rows, strict=True)
     ]
     # One subject's file may be too small to show the base, so the files of a folder are pooled.
+    indexed = [own for own, format_ in zip(rows, formats, strict=True) if format_ == "index"]
     numbered = [
-        row for own, format_ in zip(rows, formats, strict=True) if format_ == "index" for row in own
-        if row[1].number is not None
-    ]  # fmt: skip
-    numbering = find_numbering(
-        name, numbered, options, declares_zero=all(part.declares_zero for part in parts)
-    )
+        (draft, readings) for own in indexed for draft, readings in own if readings.number is not None
+    ]
+    numbering = _numbering(name, numbered, parts, options, notices)
     for part, own, format_ in zip(parts, rows, formats, strict=True):
         style = AnswerStyle(
             format_, numbering if format_ == "index" or options.answer_base is not None else None
@@ -139,7 +124,25 @@ def _answered(
             try:
                 yield part, row[0], _answer(row, style)
             except RowError as error:
-                bad_rows.report(row[0].place, error)
+                notices.bad_row(row[0].place, error)
+
+
+def _numbering(
+    name: str, rows: Sequence[Numbered], parts: Sequence[_Part], options: ReadOptions, notices: Notices
+) -> Numbering | None:
+    likely = possible_numberings(rows, options)
+    if len(likely) < 2:
+        return likely[0] if likely else None
+    if Numbering.FROM_ZERO not in likely or not all(
+        part.has_class_labels or part.is_export for part in parts
+    ):
+        raise undecided(name, rows, likely)
+    if any(part.is_export for part in parts):
+        notices.remarks.append(
+            "the answers fit more than one numbering, and were counted from 0 because the file has the form "
+            "that `check --export` writes. If that is wrong, pass --answer-base 1 or --answer-format text."
+        )
+    return Numbering.FROM_ZERO
 
 
 def _to_read(draft: Draft) -> str:
@@ -168,13 +171,3 @@ def _item(id_: str, draft: Draft, answer: int | str | None, shuffle_seed: int | 
         answer = order.index(answer)
     choices = tuple(texts[position] for position in order)
     return Item(id_, draft.question, choices, answer, draft.context, draft.subject)
-
-
-def _changes(drafts: Sequence[Draft]) -> Iterator[str]:
-    if gaps := [draft.place for draft in drafts if not all(draft.choices.texts)]:
-        yield (
-            f"dropped an empty choice in {len(gaps):,} of the items; later choices moved up, "
-            f"and the answers with them: {listed(gaps, 3)}."
-        )
-    if repeated := [id_ for id_, count in Counter(draft.id for draft in drafts).items() if id_ and count > 1]:
-        yield f"ids that repeat were given a suffix to make them unique: {listed(map(quoted, repeated), 3)}."

@@ -53,9 +53,12 @@ def parse_literal(text: str) -> Any:
         with warnings.catch_warnings(action="ignore"):  # LaTeX is full of escapes that Python warns of
             if _NUMPY_LIST.fullmatch(text):
                 return [ast.literal_eval(string) for string in _STRING.findall(text)]
-            return ast.literal_eval(_WithoutArrays().visit(ast.parse(text, mode="eval")))
+            value = ast.literal_eval(_WithoutArrays().visit(ast.parse(text, mode="eval")))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         raise RowError(f"cannot read {quoted(text)} as a list of choices") from None
+    if re.search(r"\0\s*\0", _STRING.sub("\0", text)):
+        raise RowError(f"a comma is missing between two of the choices in {quoted(text)}")
+    return value
 
 
 class _WithoutArrays(ast.NodeTransformer):

@@ -43,11 +43,20 @@ def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, list[str]
             "Save the file as UTF-8, or pass --encoding."
         ) from None
     text = text.rstrip("\0\x1a")
-    if "\0" in text[:_SAMPLE_BYTES]:
-        raise UserError(f"{name} is not a text file, nor Parquet, Arrow or xlsx.")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UserError(f"{name}, line {line}: a NUL byte, so the file is damaged or is not text.")
     # Files that were joined with `cat` have a mark at the start of each part.
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
-    return text.lstrip("\ufeff"), warnings
+    return _unfenced(text.lstrip("\ufeff")), warnings
+
+
+def _unfenced(text: str) -> str:
+    """Blanks the Markdown fence around a file that was pasted from a chat, keeping the lines' numbers."""
+    fence = re.match(r"```\w*[ \t]*(?=\n)", text)
+    if fence and (body := text[fence.end() :].rstrip()).endswith("\n```"):
+        return body.removesuffix("```")
+    return text
 
 
 def _evident_encoding(data: bytes) -> str | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from leaklab.data.reading import limits
 from leaklab.data.reading.layout import header_score
-from leaklab.data.reading.options import ReadOptions
+from leaklab.data.reading.options import DEFAULT_OPTIONS, ReadOptions
 from leaklab.data.reading.table import Table, quoted
 
 HEAD_ROWS = 50
@@ -43,7 +43,9 @@ def find_header(head: Sequence[GridRow], options: ReadOptions) -> Header:
     start = next((index for index, width in enumerate(widths) if width > 1), 0)
     if options.question and options.question.isdecimal():
         width = max(len(row.cells) for row in head)
-        return Header([str(number + 1) for number in range(width)], start, 2, in_file=False)
+        known = find_header(head, DEFAULT_OPTIONS)
+        first_item = known.first_item if known.score >= 2 else start
+        return Header([str(number + 1) for number in range(width)], first_item, 2, in_file=False)
     scores = [header_score(row.cells, options) for row in head]
     best = scores.index(max(scores))
     if scores[best] < 2 and (names := _roles_without_header(head[start:])):
@@ -69,7 +71,7 @@ def grid_table(name: str, rows: Iterable[GridRow], options: ReadOptions) -> Tabl
         elif extra is not None:
             table.add_problem(place, f"more cells than the {len(names)} columns, from {quoted(extra)} on")
         elif not header.in_file and len(cells) < len(names):
-            table.add_problem(place, f"{len(cells)} cells where other rows have {len(names)}")
+            table.add_problem(place, f"it fills only {len(cells)} of the {len(names)} columns")
         elif not (header.in_file and cells == header.names):  # joined files repeat their header
             padded = chain(cells, [""] * (len(names) - len(cells)))
             table.add_cells(place, (pair for pair in zip(names, padded, strict=False) if pair[0]))

@@ -1,5 +1,6 @@
 """Data sets on the Hugging Face Hub, through `datasets`, which runs no code from a repository."""
 
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -62,17 +63,22 @@ def _load_configs(hub_id: str, options: ReadOptions) -> Iterator[tuple[str | Non
 
 @contextmanager
 def _explained(hub_id: str) -> Iterator[None]:
+    retries = logging.getLogger("huggingface_hub.utils._http")  # two lines for each failed attempt
+    level = retries.level
+    retries.setLevel(logging.ERROR)
     try:
         yield
     except UserError:
         raise
     except Exception as error:  # datasets, the Hub's client and its HTTP library each raise their own kinds
         raise UserError(_explanation(hub_id, error)) from error
+    finally:
+        retries.setLevel(level)
 
 
 def _explanation(hub_id: str, error: Exception) -> str:
-    said = f"{type(error).__name__} {error}".lower()
-    if "gated" in said:
+    said = f"{type(error).__name__} {error}".replace(hub_id, "").lower()
+    if re.search(r"\bgated", said):
         return (
             f"{hub_id} is gated. Accept its terms at https://huggingface.co/datasets/{hub_id}, "
             "then log in with `hf auth login` or set HF_TOKEN."

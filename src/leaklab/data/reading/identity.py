@@ -1,6 +1,7 @@
 """Ids and orders of choices that follow from an item's content, whatever the row order or process."""
 
 import hashlib
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -32,4 +33,5 @@ def unique_ids(drafts: Sequence[Draft]) -> list[str]:
 
 
 def _digest(*texts: str) -> str:
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()
+    # No-break spaces and split accents come and go as a text is copied between programs.
+    return hashlib.sha256(unicodedata.normalize("NFKC", "\0".join(texts)).encode()).hexdigest()

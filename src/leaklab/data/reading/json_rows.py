@@ -11,6 +11,7 @@ from leaklab.data.reading.splits import choose_split, split_named
 from leaklab.data.reading.table import CONFLICT, Table, listed, row_place
 from leaklab.files.errors import UserError, first_line
 
+_COMMENT_LINE = re.compile(r"^[ \t]*(?://|#).*", re.MULTILINE)
 _GAP = re.compile(r"[\s,]*")
 
 
@@ -22,11 +23,12 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 # Decimals stay as they are written: a choice of 2.50 must not become 2.5.
-_DECODER = json.JSONDecoder(parse_float=str, object_pairs_hook=_object, strict=False)
+_DECODER = json.JSONDecoder(parse_float=str, object_pairs_hook=_object)
 
 
 def json_table(text: str, name: str, options: ReadOptions) -> Table:
     table = Table(name)
+    text = _COMMENT_LINE.sub("", text)
     if _is_json_lines(text):
         _add_lines(table, text)
         return table

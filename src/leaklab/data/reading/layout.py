@@ -1,6 +1,6 @@
 """Finds which column holds the question, the choices and the answer."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
@@ -55,14 +55,19 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
     wrong = tuple(named(name, "--wrong-columns") for name in options.wrong or ())
     free = {key: name for key, name in table.columns.items() if key not in taken}
 
-    question = given.get("question") or _first(free, vocabulary.QUESTIONS)
+    question = given.get("question") or _best(free, vocabulary.QUESTIONS)
     if question is None:
-        raise UserError(f"{table.name} has no question column. {_columns_of(table)} Pass --question-column.")
+        by_number = " Without a header, name the columns by number, from 1." if table.is_grid else ""
+        raise UserError(
+            f"{table.name} has no question column. {_columns_of(table)} Pass --question-column.{by_number}"
+        )
     if not choices and not wrong:
         choices = _find_choices(table, free)
         wrong = () if choices else _find_wrong(free)
     answer_names = (*vocabulary.RIGHT_TEXTS, *vocabulary.ANSWERS) if wrong else vocabulary.ANSWERS
-    answer = given.get("answer") or _first(free.keys() - set(choices), answer_names)
+    answer = given.get("answer") or _best(
+        {key: free[key] for key in free if key not in choices}, answer_names
+    )
     if answer is None and not choices and not wrong and "a" in free and question == "q":
         answer = "a"
     if wrong and answer is None:
@@ -82,6 +87,12 @@ def find_layout(table: Table, options: ReadOptions) -> Layout:
 
 def _first(keys: Collection[str], wanted: Iterable[str]) -> str | None:
     return next((key for key in wanted if key in keys), None)
+
+
+def _best(columns: Mapping[str, str], wanted: Sequence[str]) -> str | None:
+    """The best known name, or else the only one that is known but for a remark, as in "Answer (A-D)"."""
+    remarked = [key for key, name in columns.items() if column_key(name.partition("(")[0]) in wanted]
+    return _first(columns, wanted) or (remarked[0] if len(remarked) == 1 else None)
 
 
 def _columns_of(table: Table) -> str:

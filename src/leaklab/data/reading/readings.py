@@ -11,7 +11,9 @@ from leaklab.data.reading.table import column_key
 _LEAD = r"(?:(?:option|choice|answer|opt|op|ans)[\s_:]*)?"
 _LETTER = re.compile(rf"{_LEAD}[(\[]?([a-z])[)\].:]{{0,2}}", re.IGNORECASE | re.ASCII)
 _LETTER_AND_TEXT = re.compile(r"[(\[]?([A-Za-z])(?:[)\].:]|\s[-–])\s*(.+)", re.DOTALL)
-_NUMBER = re.compile(rf"{_LEAD}[(\[]?([-+]?\d{{1,18}})(?:[.,]0+)?[)\].]?", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(
+    rf"{_LEAD}[(\[]?([-+]?\d{{1,18}})(?:[.,]0+)?(?:e\+?0+)?[)\].]?", re.IGNORECASE | re.ASCII
+)
 
 
 class Readings(NamedTuple):
