@@ -1,8 +1,10 @@
 """The two ways in: a file, folder or Hub id, and rows that are already in memory."""
 
 import difflib
+import gc
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,19 @@ from leaklab.data.reading.table import Table, is_blank, row_place
 from leaklab.files.errors import UserError
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and the collector's passes over millions of them would outgrow the reading."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def read_benchmark(source: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -> Benchmark:
     """Read a file, a folder or, if `source` is a string of the form `owner/name`, a Hub data set."""
     check_options(options)
