@@ -1,3 +1,3 @@
 # Made-up words with random answers.
 name: generated
-location: generated:120
+location: generated:200

@@ -9,7 +9,7 @@ profile: smoke
 departures:
   - The items are made-up words and the models are tiny and random, so no figure here reproduces the paper.
 
-draw: {leaked: 24, control: 72, other: 24}
+draw: {leaked: 40, control: 120, other: 40}
 intermediates: [generated_filler]
 intermediate: generated_filler
 placement: {epochs: 12, lr: 5e-3, batch_size: 8}

@@ -109,5 +109,5 @@ def test_a_missing_hub_model_or_a_dead_connection_gets_one_line(
 
 def test_help_loads_no_torch(command):
     imports = command("python", "-X", "importtime", "-m", "leaklab", "--help").stderr
-    assert "leaklab.cli.score" in imports
+    assert "leaklab.api.score" in imports
     assert "torch" not in imports

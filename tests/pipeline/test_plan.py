@@ -35,7 +35,7 @@ def jobs(project, profile="smoke", **params):
             "warmup: 0.1",
             {"placement/teacher", "placement/teacher_clean"},
         ),
-        ("data/generated.yaml", ":120", ":130", {"data/main"}),
+        ("data/generated.yaml", ":200", ":210", {"data/main"}),
         ("config.yaml", "logger: offline", "logger: online", set()),
         ("stage/data.yaml", "# the size", "# about the size", set()),
     ],

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -71,9 +71,19 @@ def source_for(conf: Path, location: str, read: dict[str, Any]) -> Source:
     return Source(Path(location).name, location, read)
 
 
+def _stray_keys(node: object, prefix: str = "") -> Iterator[str]:
+    """Hydra's `+key=value` gets past a typed config, and nothing would ever read that key."""
+    if is_dataclass(node):
+        declared = {field.name for field in fields(node)}
+        for key, value in vars(node).items():
+            yield from _stray_keys(value, f"{prefix}{key}.") if key in declared else [f"{prefix}{key}"]
+
+
 def settings_from(config: DictConfig) -> Settings:
     settings = OmegaConf.to_object(config)
     assert isinstance(settings, Settings)
+    for key in _stray_keys(settings):
+        raise UserError(f"there is no config key `{key}`. conf/stage/ lists the keys.")
     check_settings(settings)
     return settings
 
@@ -129,8 +139,9 @@ def config_errors(conf: Path) -> Iterator[None]:
             raise _unknown_key(conf, unknown[1]) from error
         if "Ambiguous value" in str(error) or "Sweep" in str(error):
             raise UserError(f"{first_line(error)}. To sweep, use `leaklab run STAGE -m`.") from error
+        if in_file := re.match(r"In '([^']+)': \w+ raised while composing config:\s*(.*)", str(error)):
+            raise UserError(f"conf/{in_file[1]}.yaml: {in_file[2]}.") from error
         cause = error if isinstance(error, OmegaConfBaseException) else error.__cause__
         if isinstance(cause, OmegaConfBaseException):
-            where = re.match(r"In '[^']+': ", str(error))
-            raise UserError(f"{where[0] if where else ''}{_omegaconf_cause(cause)}") from error
+            raise UserError(_omegaconf_cause(cause)) from error
         raise UserError(f"{first_line(error)}.") from error

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from torch import Generator
 from torch.utils.data import DataLoader
 
 from leaklab.models.batches import Encoded, collate, similar_length_batches
@@ -13,7 +14,10 @@ _TOKENS_PER_SCORING_BATCH = 8192
 
 
 def _loader(encoded: Sequence[Encoded], pad_id: int, batches: Any) -> DataLoader[Any]:
-    return DataLoader(batches, batch_size=None, collate_fn=partial(collate, encoded, pad_id=pad_id))
+    # Without a generator of its own it draws from the one behind dropout, at a moment that resuming shifts.
+    return DataLoader(
+        batches, batch_size=None, collate_fn=partial(collate, encoded, pad_id=pad_id), generator=Generator()
+    )
 
 
 def training_loader(
