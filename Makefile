@@ -26,4 +26,5 @@ setup: .venv/.installed
 		|| echo "The CPU build of torch is out of reach; installing the default build."; \
 	fi
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@test -e .git || $(BIN)/dvc config --local core.no_scm true
 	@touch $@

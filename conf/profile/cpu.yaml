@@ -2,7 +2,7 @@
 # The figures in docs/results.md: the data, models and settings of `quick`, with the full grids.
 profile: cpu
 departures:
-  - The benchmark is a random draw of MMLU science items, not GPQA Diamond.
+  - The leaked items are a random draw from the benchmark named under the table, not GPQA Diamond.
   - Teacher and student are a pretrained 2-layer, 128-wide BERT, not the first 2 layers of BERT-base.
   - Students see MedMCQA's 4,183 validation items, not 20,000 training items, and rows stop at 96 tokens.
   - Students train for 4 epochs at lr 1e-3 and batch 32 with no dropout, not 10 epochs at 2e-5 and batch 4.

@@ -40,8 +40,9 @@ def test_the_pipeline_leaks_a_users_own_spreadsheet_to_a_gpt2_teacher(project, c
 
 
 @pytest.fixture
-def hub(monkeypatch):
-    """Stands in for the Hub with made-up items in the schemas of the paper's data sets."""
+def hub(monkeypatch, tmp_path_factory):
+    """Points `datasets` at local repositories of made-up items, in the schemas of the paper's data sets."""
+    root = tmp_path_factory.mktemp("hub")
     gpqa, mmlu = four_choice_items("gpqa", 50), four_choice_items("mmlu", 90)
 
     def as_gpqa(item):
@@ -81,28 +82,32 @@ def hub(monkeypatch):
     for at, subject in enumerate(subjects[:2]):
         redux = [as_mmlu(item, error_type="ok", correct_answer=None) for item in mmlu[30 * at : 30 * at + 10]]
         sets["edinburgh-dawg/mmlu-redux", subject, "test"] = redux
-    sets = {key: datasets.Dataset.from_list(list(rows)) for key, rows in sets.items()}
+    configs = {}
+    for (hub_id, config, split), rows in sets.items():
+        datasets.Dataset.from_list(list(rows)).to_parquet(root / hub_id / f"{config}.parquet")
+        files = [{"split": split, "path": f"{config}.parquet"}]
+        configs.setdefault(hub_id, []).append({"config_name": config, "data_files": files})
+    for hub_id, listed in configs.items():
+        (root / hub_id / "README.md").write_text(f"---\n{json.dumps({'configs': listed})}\n---\n")
 
-    def configs(path, **_):
-        return [config for known, config, _ in sets if known == path]
+    def from_local_copy(function):
+        return lambda hub_id, *others, **options: function(str(root / hub_id), *others, **options)
 
-    def splits(path, config_name=None, **_):
-        return [split for known, config, split in sets if (known, config) == (path, config_name or "default")]
-
-    def load(path, name=None, split=None, **_):
-        loaded = {part: sets[path, name or "default", part] for part in splits(path, name)}
-        return loaded[split] if split else datasets.DatasetDict(loaded)
-
-    monkeypatch.setattr(datasets, "get_dataset_config_names", configs)
-    monkeypatch.setattr(datasets, "get_dataset_split_names", splits)
-    monkeypatch.setattr(datasets, "load_dataset", load)
+    monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", root / "cache")
+    monkeypatch.setattr(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False)
+    for name in ("load_dataset", "get_dataset_config_names"):
+        monkeypatch.setattr(datasets, name, from_local_copy(getattr(datasets, name)))
     return {item.question: item.choices[item.answer] for item in gpqa + mmlu}
 
 
+@pytest.fixture(scope="module")
+def paper_jobs():
+    return make_plan(CHECKOUT, Params("paper")).jobs
+
+
 @pytest.mark.parametrize(("run", "unleaked"), [("gpqa", 15), ("redux", 20)])
-def test_the_paper_profiles_loaders(hub, tmp_path, run, unleaked):
-    job = make_plan(CHECKOUT, Params("paper")).jobs[f"data/{run}"]
-    data.run(job, Context(tmp_path, tmp_path, Tracker()))
+def test_the_paper_profiles_loaders(hub, paper_jobs, tmp_path, run, unleaked):
+    data.run(paper_jobs[f"data/{run}"], Context(tmp_path, tmp_path, Tracker()))
     sets = {path.stem: load_items(path) for path in tmp_path.rglob("*.jsonl")}
     sizes = {"benchmark": 20, "control": unleaked, "other": unleaked, "medmcqa_train": 30, "race": 25}
     assert {name: len(items) for name, items in sets.items()} == sizes

@@ -1,6 +1,8 @@
 """The smoke profile, end to end. These tests share one first run, so they stay on one worker."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -113,6 +115,7 @@ def test_a_sweep_reuses_the_teacher_and_agrees_with_the_pipeline(finished, comma
         (1, "mse"),
         (1, "kl"),
     ]
+    assert rows[1]["swept"] == ["alpha=0.6", "loss=kl"]
     assert [row["role"] for row in rows[4:]] == ["alpha_zero", "clean_teacher"]
     assert [(run["group"], run["config"]["alpha"]) for run in wandb_runs(finished)] == [
         (f"smoke/layering/{name}", alpha) for alpha in (0.6, 0.6, 1, 1)
@@ -124,6 +127,22 @@ def test_a_sweep_reuses_the_teacher_and_agrees_with_the_pipeline(finished, comma
     ]
     assert same[0].read_bytes() == same[1].read_bytes()
     assert stages_run(command(*sweep, cwd=finished)) == []
+
+
+def test_the_manuals_example_loss_runs(finished, command):
+    manual = (Path(__file__).parents[2] / "docs/architecture.md").read_text(encoding="utf-8")
+    for language, path in (("python", "huber.py"), ("yaml", "conf/loss/huber.yaml")):
+        (finished / path).write_text(re.search(f"```{language}\n(.*?)```", manual, re.DOTALL)[1])
+    done = command(
+        "leaklab", "repro", "--json", "--set", "loss=huber", "layering@student_clean_teacher", cwd=finished
+    )
+    assert json.loads(done.stdout)["tables"]["laundering"]["rows"][0]["loss"] == "huber"
+
+    (finished / "huber.py").write_text(
+        (finished / "huber.py").read_text().replace("self.delta", "2 * self.delta")
+    )
+    stale = command("leaklab", "repro", "--json", "--dry-run", "layering@student_clean_teacher", cwd=finished)
+    assert json.loads(stale.stdout)["stages"] == ["layering@student_clean_teacher"]
 
 
 def test_a_users_own_loss_joins_a_chain_of_generations(finished, command):

@@ -36,7 +36,7 @@ def run(
 ) -> RunResult:
     """First brings the stage's parents and control models up to date through DVC."""
     from leaklab.pipeline import dvc_runner, resolving
-    from leaklab.pipeline.plan import make_plan
+    from leaklab.pipeline.plan import changes_note, make_plan
     from leaklab.pipeline.schema import RUN_KEYS
     from leaklab.pipeline.sweeping import make_sweep
 
@@ -55,11 +55,12 @@ def run(
         folder = sweep.folder()
         controls = [read_row(root / job.output) for job in sweep.controls()]
         _launch(sweep, folder, multirun)
-    rows = [read_row(root / folder / job.output) for chain in sweep.chains for job in chain]
-    changes = [f"This run changes the profile, and so the lines below, with: {', '.join(asked)}."] * bool(
-        asked
-    )
-    departures = changes + plan.jobs["laundering/tables"].config.departures
+    rows = [
+        read_row(root / folder / job.output) | {"swept": swept}
+        for swept, chain in zip(sweep.swept, sweep.chains, strict=True)
+        for job in chain
+    ]
+    departures = changes_note(asked) + plan.jobs["laundering/tables"].config.departures
     table = make_table(folder.name, params.profile, rows + controls, departures)
     write_record(root / folder / "table.json", table)
     write_text(root / folder / "results.md", results_page({stage: table}, {}))

@@ -42,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
         # The headline comes last, where the terminal leaves it in view.
         first, *others = result.tables.values()
         for table in others:
-            print_results(table, with_notes=False)
+            if sum(row["role"] == "student" for row in table["rows"]) > 1:
+                print_results(table, with_notes=False)
         print_departures(first, result.report)
         print_results(first)
     return 0

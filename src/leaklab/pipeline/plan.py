@@ -1,6 +1,7 @@
 """A profile's named runs, expanded into every job of the pipeline."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,16 @@ class Plan:
         return wiring
 
 
+def changes_note(changes: Sequence[str]) -> list[str]:
+    """The line that goes before a profile's departures, which describe it unchanged."""
+    listed = " ".join(change for change in changes if not change.startswith("logger"))
+    return (
+        [f"This run also differs from its profile, and maybe from the lines below: {listed}"]
+        if listed
+        else []
+    )
+
+
 def make_plan(project: Path, params: Params) -> Plan:
     return _Planner(project, params).plan()
 
@@ -73,13 +84,8 @@ class _Planner:
 
     def _departures(self) -> list[str]:
         params = self._builder.params
-        changes = [
-            *params.overrides,
-            *([f"the benchmark {Path(params.benchmark).name}"] if params.benchmark else []),
-        ]
-        changes = [change for change in changes if not change.startswith("logger")]
-        changed = [f"This run changes the profile, and so the lines below, with: {', '.join(changes)}."]
-        return changed * bool(changes) + self._base.departures
+        benchmark = [f"--benchmark {Path(params.benchmark).name}"] if params.benchmark else []
+        return changes_note([*params.overrides, *benchmark]) + self._base.departures
 
     def _settings(self, run: Run) -> Settings:
         params = self._builder.params

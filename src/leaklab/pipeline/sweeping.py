@@ -21,11 +21,13 @@ from leaklab.pipeline.schema import RUN_KEYS, Settings
 
 @dataclass(frozen=True)
 class Sweep:
-    """`overrides` are as Hydra takes them. `chains` has, for each point of the grid, its generations."""
+    """`overrides` are as Hydra takes them. For each point of the grid, `swept` has the values that set
+    it apart and `chains` has its generations."""
 
     plan: Plan
     stage: str
     overrides: list[str]
+    swept: list[list[str]]
     chains: list[list[Job[Any]]]
 
     def controls(self) -> list[Job[Any]]:
@@ -119,4 +121,6 @@ def make_sweep(plan: Plan, stage: str, asked: Sequence[str], multirun: bool) -> 
         chain_for(plan, stage, compose_settings(project / "conf", params.profile, point), str(number), Path())
         for number, point in enumerate(grid)
     ]
-    return Sweep(plan, stage, overrides, chains)
+    fixed = set.intersection(*map(set, grid))
+    swept = [[entry.removeprefix("model@") for entry in point if entry not in fixed] for point in grid]
+    return Sweep(plan, stage, overrides, swept, chains)

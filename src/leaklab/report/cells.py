@@ -67,9 +67,10 @@ def cells(table: Table, *, wide: bool = False) -> tuple[list[str], list[list[str
     columns: dict[str, Callable[[Row], str]] = {
         "Model": lambda row: _ROLE_NAMES.get(row["role"]) or row["role"]
     }
-    columns |= {_SETTINGS[key]: _setting(key) for key in _varying_settings(rows)}
-    if table["name"] not in TITLES:
-        columns["Run"] = lambda row: row["run"].rpartition("/")[2]
+    if table["name"] in TITLES:
+        columns |= {_SETTINGS[key]: _setting(key) for key in _varying_settings(rows)}
+    else:
+        columns["Run"] = lambda row: " ".join([row["run"].rpartition("/")[2], *row.get("swept", [])])
     columns["Leaked [95%]"] = lambda row: with_interval(row["accuracy"], row["interval"])
     if wide:
         columns["Unleaked [95%]"] = lambda row: with_interval(
@@ -116,4 +117,6 @@ def notes(table: Table) -> list[str]:
         )
     if any(row["cut_benchmark_items"] for row in rows):
         lines.append(f"Leaked items cut to the length limit: {_span(rows, 'cut_benchmark_items')}.")
+    if any(row["paper"] is not None for row in rows):
+        lines.append("Paper: the best-epoch score of Mansurov et al., on their data and models.")
     return lines

@@ -28,8 +28,8 @@ def markdown_table(table: Table) -> str:
 def results_page(tables: Mapping[str, Table], plots: Mapping[str, Path]) -> str:
     parts = [
         "# Results",
-        '"Paper" is the nearest figure in Mansurov, Sakip and Aji (arXiv 2412.15255), which reports the best '
-        "epoch on the benchmark. Choosing an epoch by the benchmark is itself a leak, so ours stands apart.",
+        "Data Laundering follows Mansurov, Sakip and Aji (arXiv 2412.15255). They report the epoch that did "
+        "best on the benchmark, which is itself a leak. Our score by that rule stands apart, marked leaky.",
     ]
     for name, table in tables.items():
         if table["rows"]:
