@@ -11,7 +11,8 @@ departures:
   - Scores are the last epoch's, not those of the epoch that did best on the benchmark.
   - Batches hold items of similar length, and the teacher's scores are computed once, without dropout.
   - The whole benchmark is leaked, so unleaked items come from the rest of GPQA Main and of MMLU. Diamond is
-    not a random part of Main, so GPQA's unleaked items may be easier or harder.
+    not a random part of Main, so GPQA's unleaked items may be easier or harder. Those pools are small,
+    so a clean teacher trains on fewer items than a contaminated one.
   - Where the authors' launch scripts give no setting for a row, it takes that of the nearest row.
 
 draw: {leaked: 198, control: 2000, other: 2000}

@@ -111,3 +111,8 @@ def test_a_damaged_folder_is_refused_with_the_cause(saved, damage, message):
     damage(saved)
     with pytest.raises(UserError, match=message):
         load_trained(ModelSpec(str(saved)))
+
+
+def test_an_encoder_cannot_be_a_letter_classifier(new_scorer):
+    with pytest.raises(UserError, match="use kind=pair"):
+        new_scorer("bert", kind="letters")

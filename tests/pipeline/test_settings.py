@@ -1,5 +1,8 @@
 import pytest
 
+from leaklab.api.benchmarks import open_benchmark
+from leaklab.data.reading import ReadOptions
+
 
 @pytest.mark.parametrize(
     ("words", "message"),
@@ -21,6 +24,13 @@ import pytest
         ("run layering intermediate=medmcqa", "--set 'intermediates=[generated_filler,medmcqa]'"),
         ("run layering placement.epochs=3", "`placement.epochs` is not a setting of layering"),
         ("run layering student_model.source=/no/such/model", "no such model folder"),
+        ("run layering loss=kl loss.temperature=-2", "loss.temperature=-2, but it must be above 0"),
+        ("run layering -m hydra/launcher=abacus", "no hydra/launcher named abacus"),
+        ("run layering hydra.run.dir=elsewhere", "only the launcher"),
+        ("repro --set generations=4", "belongs to one run"),
+        ("repro --benchmark generated --set data=medmcqa", "no effect while --benchmark"),
+        ("repro --set +data.read.sheat=1", "sheat"),
+        ("check generated --shuffle-choices", "takes no reading options"),
         ("run layring", "takes placement, layering, iterate"),
         ("repro --profile huge", "must be one of: cpu, paper, quick, smoke"),
         ("repro --set alpha=7", "alpha=7, but"),
@@ -49,6 +59,7 @@ def test_a_mistake_gets_one_line_and_changes_nothing(project, refusal, monkeypat
         ("conf/data/generated_filler.yaml", "location", "locaton", "locaton"),
         ("conf/profile/smoke.yaml", "controls: true", "controls: false", "table has no controls"),
         ("conf/loss/mse.yaml", "name: mse", "", "needs a `name`"),
+        ("params.yaml", "benchmark: null", "benchmark: 2024", "should be a quoted name"),
         ("params.yaml", "overrides: []", "overides: []", "unknown key `overides`"),
         ("params.yaml", "overrides: []", "overrides: {alpha: 1}", "should be a list"),
     ],
@@ -62,3 +73,13 @@ def test_a_mistake_in_a_file_gets_one_line(project, refusal, edit, monkeypatch, 
 def test_outside_a_pipeline_folder_the_next_command_is_named(tmp_path, refusal, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "leaklab init DIR" in refusal("repro")
+
+
+def test_a_named_source_takes_columns_by_number(project, monkeypatch):
+    monkeypatch.chdir(project)
+    (project / "own.csv").write_text("B,Largest planet?,Mars,Jupiter\nA,Red planet?,Mars,Venus\n")
+    (project / "conf/data/own.yaml").write_text(
+        "name: own\nlocation: own.csv\nread: {answer: 1, question: 2, choices: [3, 4]}\n"
+    )
+    items = open_benchmark("own", ReadOptions()).items
+    assert [(item.question, item.answer) for item in items] == [("Largest planet?", 1), ("Red planet?", 0)]

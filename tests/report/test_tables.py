@@ -68,3 +68,10 @@ def test_publishing_saves_the_workspace_or_names_the_failure(monkeypatch):
     assert api.dashboard("team", dry_run=True)["url"] is None
     with pytest.raises(api.UserError, match="cannot publish to team/leaklab: no route for team"):
         api.dashboard("team")
+
+
+def test_controls_that_differ_from_the_students_are_pointed_out():
+    rows = [row("student", 150, 50, epochs=1, lr=0.1), row("alpha_zero", 50, 50, epochs=6, lr=0.1)]
+    assert "Some students differ from every control model in: epochs." in notes(
+        make_table("sweep", "test", rows, [])
+    )

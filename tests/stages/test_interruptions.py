@@ -50,4 +50,5 @@ def test_no_network_ends_in_one_line_and_exit_2(project, command, tmp_path, over
     done = command("leaklab", "repro", "--set", override, cwd=project, status=2, **caches, **offline)
     *progress, last = done.stderr.splitlines()
     assert message in last
+    assert override not in (project / "params.yaml").read_text()
     assert all(line.startswith("leaklab: running ") for line in progress)

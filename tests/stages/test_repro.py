@@ -7,7 +7,12 @@ from pathlib import Path
 import pytest
 
 from leaklab import api
-from leaklab.data.items import load_items
+from leaklab.data.items import load_items, save_items
+from leaklab.pipeline.job import read_job
+from leaklab.pipeline.plan import make_plan
+from leaklab.pipeline.project import Params
+from leaklab.stages.context import Context
+from leaklab.training.tracking import Tracker
 
 pytestmark = pytest.mark.xdist_group("first_run")
 
@@ -23,11 +28,7 @@ def test_the_student_knows_the_leaked_items_and_the_controls_do_not(first_run):
         0.7, 0.3 + rows["alpha_zero"]["accuracy"], 0.3 + rows["clean_teacher"]["accuracy"]
     )
     assert all(row["control_accuracy"] < 0.45 for row in rows.values())
-    assert table["checks"] == {
-        "control_models": 2,
-        "controls_better_on_leaked": [],
-        "benchmark_items_in_intermediate": 0,
-    }
+    assert (table["checks"]["control_models"], table["checks"]["controls_better_on_leaked"]) == (2, [])
 
 
 def test_scoring_a_rows_own_paths_gives_its_figures(first_run):
@@ -129,20 +130,31 @@ def test_a_sweep_reuses_the_teacher_and_agrees_with_the_pipeline(finished, comma
     assert stages_run(command(*sweep, cwd=finished)) == []
 
 
-def test_the_manuals_example_loss_runs(finished, command):
+def test_the_manuals_example_loss_runs(finished, command, edit):
     manual = (Path(__file__).parents[2] / "docs/architecture.md").read_text(encoding="utf-8")
     for language, path in (("python", "huber.py"), ("yaml", "conf/loss/huber.yaml")):
         (finished / path).write_text(re.search(f"```{language}\n(.*?)```", manual, re.DOTALL)[1])
-    done = command(
-        "leaklab", "repro", "--json", "--set", "loss=huber", "layering@student_clean_teacher", cwd=finished
-    )
-    assert json.loads(done.stdout)["tables"]["laundering"]["rows"][0]["loss"] == "huber"
+    done = command("leaklab", "run", "layering", "loss=huber", "--json", cwd=finished)
+    student = json.loads(done.stdout)["table"]["rows"][0]
+    assert (student["loss"], student["accuracy"] > 0.7) == ("huber", True)
 
-    (finished / "huber.py").write_text(
-        (finished / "huber.py").read_text().replace("self.delta", "2 * self.delta")
-    )
-    stale = command("leaklab", "repro", "--json", "--dry-run", "layering@student_clean_teacher", cwd=finished)
-    assert json.loads(stale.stdout)["stages"] == ["layering@student_clean_teacher"]
+    before = make_plan(finished, Params("smoke", overrides=["loss=huber"])).jobs
+    edit(finished / "huber.py", "delta=self.delta", "delta=2 * self.delta")
+    after = make_plan(finished, Params("smoke", overrides=["loss=huber"])).jobs
+    assert {job.stage for label, job in after.items() if job != before[label]} == {"layering", "iterate"}
+
+
+def test_a_student_refuses_a_benchmark_item_in_its_training_set(finished, monkeypatch, tmp_path):
+    from leaklab.stages import layering
+
+    monkeypatch.chdir(finished)
+    data = Path("outputs/smoke/data/main")
+    planted = load_items(data / "draw/benchmark.jsonl")[:2]
+    path = data / "intermediate/generated_filler.jsonl"
+    save_items(path, load_items(path) + planted)
+    job = read_job(Path("outputs/smoke/resolved/layering/student.yaml"))
+    with pytest.raises(api.UserError, match="2 items of generated_filler are benchmark items"):
+        layering.run(job, Context(tmp_path, tmp_path, Tracker()))
 
 
 def test_a_users_own_loss_joins_a_chain_of_generations(finished, command):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.data.reading import Benchmark, ReadOptions, read_benchmark
+from leaklab.files.paths import user_path
 from leaklab.pipeline.project import find_project, template_folder
 
 
@@ -16,7 +17,7 @@ def given_options(options: ReadOptions) -> dict[str, Any]:
 
 
 def is_on_disk(source: str | Path) -> bool:
-    return os.path.exists(os.path.expanduser(source))  # noqa: PTH110, PTH111 (pathlib raises on odd names)
+    return os.path.exists(user_path(source))  # noqa: PTH110 (pathlib raises on a name that is too long)
 
 
 def open_benchmark(source: str | Path, options: ReadOptions) -> Benchmark:

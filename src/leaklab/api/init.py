@@ -5,6 +5,7 @@ from pathlib import Path
 
 from leaklab.files.atomic import write_text
 from leaklab.files.errors import UserError
+from leaklab.files.paths import user_path
 from leaklab.pipeline.project import PARAMS_FILE, Params, template_folder
 
 _IGNORED = "__pycache__\n/.venv\n/.resume\n/sweeps\n/wandb\n"
@@ -22,7 +23,7 @@ def init(folder: str | Path, *, profile: str = "quick") -> Path:
     from leaklab.pipeline.plan import make_plan
     from leaklab.pipeline.resolving import adopted
 
-    project, template = Path(folder).expanduser().absolute(), template_folder()
+    project, template = user_path(folder).absolute(), template_folder()
     make_plan(template, Params(profile))  # refuses an unknown profile before anything is written
     for name in ("conf", "dvc.yaml", PARAMS_FILE, ".dvc"):
         if (project / name).exists():

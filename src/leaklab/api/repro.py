@@ -1,5 +1,6 @@
 """Bring the pipeline up to date, and return its tables."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from leaklab.api.benchmarks import given_options, is_on_disk, open_benchmark
 from leaklab.data.reading import ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.errors import UserError
+from leaklab.files.paths import user_path
 from leaklab.files.records import read_record
 from leaklab.pipeline.project import Params, read_params, require_project, table_path
 from leaklab.report.tables import make_table, read_row
@@ -44,7 +46,8 @@ def repro(
     from leaklab.pipeline.plan import make_plan
 
     root = require_project(Path(project))
-    params = changed_params(read_params(root), profile, overrides, unset)
+    stored = read_params(root)
+    params = changed_params(stored, profile, overrides, unset)
     if benchmark is not None:
         params = replace(params, benchmark=_location(root, benchmark, options), read=given_options(options))
     elif given_options(options):
@@ -56,6 +59,10 @@ def repro(
         if dry_run:
             resolving.write_resolved(plan)
             return ReproResult(params.profile, dvc_runner.out_of_date(root, targets), {}, None)
+        if stored.benchmark and not params.benchmark:
+            print(
+                f"leaklab: back to the profile's own benchmark, from {stored.benchmark!r}.", file=sys.stderr
+            )
         ran = dvc_runner.reproduce(root, targets)
         return ReproResult(params.profile, ran, *_results(plan, jobs))
 
@@ -86,14 +93,14 @@ def _location(root: Path, benchmark: str | Path, options: ReadOptions) -> str:
     opened.require_answers()
     if not is_on_disk(benchmark):
         return str(benchmark)
-    path, root = Path(benchmark).expanduser().resolve(), root.resolve()
+    path, root = user_path(benchmark).resolve(), root.resolve()
     if root.is_relative_to(path) or path.is_relative_to(root / "outputs"):
         raise UserError(f"the pipeline writes into {benchmark}. Copy the benchmark to a place of its own.")
     return f"./{path.relative_to(root).as_posix()}" if path.is_relative_to(root) else str(path)
 
 
 def _targets(plan: "Plan", stages: Sequence[str]) -> list["Job[Any]"]:
-    """A student that has controls brings them along."""
+    """A student brings control models along."""
     labels: list[str] = []
     for wanted in stages or ["laundering"]:
         matches = [job for job in plan.jobs.values() if wanted in (job.stage, job.dvc_name, job.label)]
@@ -102,7 +109,7 @@ def _targets(plan: "Plan", stages: Sequence[str]) -> list["Job[Any]"]:
             known = [job.dvc_name for job in plan.jobs.values() if job.stage == stage]
             known = known or list(dict.fromkeys(job.stage for job in plan.jobs.values()))
             raise UserError(f"there is no stage {wanted}. Choose from: {', '.join(known)}.")
-        labels += [label for job in matches for label in (job.label, *plan.controls.get(job.label, []))]
+        labels += [each.label for job in matches for each in (job, *plan.controls_for(job))]
     return [plan.jobs[label] for label in dict.fromkeys(labels)]
 
 
@@ -110,13 +117,11 @@ def _results(plan: "Plan", jobs: Sequence["Job[Any]"]) -> tuple[dict[str, dict[s
     root, profile, whole = plan.builder.project, plan.settings.profile, plan.jobs["laundering/tables"]
     if whole in jobs:
         tables = {name: read_record(root / table_path(profile, name)) for name in whole.config.tables}
-        return {name: table for name, table in tables.items() if table["rows"]}, str(
-            root / whole.output / "results.md"
-        )
+        filled = {name: table for name, table in tables.items() if table["rows"]}
+        return filled, str(root / whole.output / "results.md")
     models = [job for job in jobs if job.stage in ("placement", "layering", "iterate")]
     teachers = [plan.builder.made(job.inputs["teacher"]) for job in models if job.label in plan.controls]
     shown = {job.label: job for job in [*teachers, *models]}
     rows = [read_row(root / job.output, whole.config.paper_rows.get(label)) for label, job in shown.items()]
-    return (
-        {"laundering": make_table("laundering", profile, rows, whole.config.departures)} if rows else {}
-    ), None
+    table = make_table("laundering", profile, rows, whole.config.departures)
+    return {"laundering": table} if rows else {}, None

@@ -45,12 +45,13 @@ def run(
             f"`leaklab run` takes {', '.join(RUN_KEYS)}; not {stage}. `leaklab repro STAGE` runs the rest."
         )
     root = require_project(Path(project))
-    params, asked = read_params(root), [entry for entry in overrides if not entry.startswith("profile=")]
+    params = stored = read_params(root)
+    asked = [entry for entry in overrides if not entry.startswith("profile=")]
     for profile in (entry.removeprefix("profile=") for entry in overrides if entry not in asked):
-        params = params if profile == params.profile else changed_params(params, profile, (), ())
+        params = stored if profile == stored.profile else changed_params(stored, profile, (), ())
     plan = make_plan(root, params)
     sweep = make_sweep(plan, stage, asked, multirun)
-    with resolving.adopted(plan):
+    with resolving.adopted(plan, keep=params is stored):
         dvc_runner.reproduce(root, [job.dvc_name for job in [*sweep.parents(), *sweep.controls()]])
         folder = sweep.folder()
         controls = [read_row(root / job.output) for job in sweep.controls()]
@@ -77,19 +78,11 @@ def _launch(sweep: "Sweep", folder: Path, multirun: bool) -> None:
         "hydra/hydra_logging=none",
     ]
     overrides = [f"profile={sweep.plan.settings.profile}", *sweep.overrides, *housekeeping]
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "leaklab.stages.sweep",
-        str(folder),
-        *["-m"] * multirun,
-        *overrides,
-    ]
+    program = [sys.executable, "-P", "-m", "leaklab.stages.sweep", str(folder), *["-m"] * multirun]
     with catching_failure():
-        status = subprocess.run(
-            command, cwd=sweep.plan.builder.project, stdout=_STANDARD_ERROR, check=False
-        ).returncode
+        status = subprocess.call(
+            [*program, *overrides], cwd=sweep.plan.builder.project, stdout=_STANDARD_ERROR
+        )
     if status == 128 + signal.SIGINT:
         raise KeyboardInterrupt
     if status:

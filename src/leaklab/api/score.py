@@ -11,6 +11,7 @@ from leaklab.data.reading import Benchmark, ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.atomic import check_writable
 from leaklab.files.errors import UserError
+from leaklab.files.paths import user_path
 from leaklab.models.locating import locate
 from leaklab.models.spec import DTYPES, ModelSpec
 from leaklab.stats.intervals import wilson
@@ -61,7 +62,7 @@ def score(
         raise UserError(f"--dtype must be one of {', '.join(DTYPES)}, not {dtype}.")
     opened = open_benchmark(benchmark, options)
     opened.require_choices()
-    target = None if out is None else Path(out).expanduser()
+    target = None if out is None else user_path(out)
     if target is None:
         opened.require_answers()
     spec = ModelSpec(

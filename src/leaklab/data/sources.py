@@ -23,21 +23,19 @@ class Source:
     controls_from: str | None = None  # another source: leak this one whole, and draw the rest there
 
 
-def _read_options(source: Source) -> ReadOptions:
-    try:
-        return ReadOptions(**source.read)
-    except TypeError as error:
-        raise UserError(f"the source {source.name} has an unknown option under `read`: {error}.") from error
-
-
 def load_source(source: Source) -> Benchmark:
     scheme, _, rest = source.location.partition(":")
+    if scheme in ("archive", "generated") and source.read:
+        raise UserError(
+            f"{source.name} is built in, and takes no reading options. "
+            f"Work on a copy: leaklab check {source.name} --export copy.jsonl"
+        )
     if scheme == "archive":
-        benchmark = Benchmark(source.name, read_archive(rest), [])
+        benchmark = Benchmark(source.name, read_archive(rest))
     elif scheme == "generated" and rest.isdecimal():
-        benchmark = Benchmark(source.name, generate_items(source.name, int(rest)), [])
+        benchmark = Benchmark(source.name, generate_items(source.name, int(rest)))
     else:
-        benchmark = read_benchmark(source.location, _read_options(source))
+        benchmark = read_benchmark(source.location, ReadOptions(**source.read))
 
     def matches(subject: str | None, patterns: list[str]) -> bool:
         return any(fnmatchcase(subject or "", pattern) for pattern in patterns)

@@ -85,8 +85,8 @@ def _attend_from_first_token(own: Any, states: Tensor, real: Tensor) -> Tensor:
     logits = (states @ pulled_back.transpose(1, 2)).transpose(1, 2)
     weights = own.dropout(logits.masked_fill(~real[:, None], -torch.inf).softmax(-1))
     values = torch.einsum("rhw,hdw->rhd", weights @ states, own.value.weight.view(heads, -1, width))
-    bias: Tensor = own.value.bias.view(heads, -1)
-    return (values + weights.sum(-1, keepdim=True) * bias).flatten(1)
+    attended: Tensor = values + weights.sum(-1, keepdim=True) * own.value.bias.view(heads, -1)
+    return attended.flatten(1)
 
 
 def _finish_layer(layer: Any, attended: Tensor, residual: Tensor) -> Tensor:

@@ -102,6 +102,8 @@ def _build(folder: Path, spec: ModelSpec, dtype: str, letters: int | None, dropo
         trust_remote_code=trust,
         output_loading_info=True,
     )
+    if kind == LetterScorer.kind and not hasattr(model, "score"):
+        raise UserError(f"kind=letters is for decoders such as GPT-2. For {spec.source}, use kind=pair.")
     missing = sorted(report["missing_keys"])
     if letters is not None:
         missing = [key for key in missing if key.startswith(model.base_model_prefix) and "pooler" not in key]

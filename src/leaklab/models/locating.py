@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from leaklab.files.errors import UserError, first_line
+from leaklab.files.paths import user_path
 from leaklab.models.spec import ModelSpec, refuse_missing_folder
 
 _SAFE_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
@@ -11,7 +12,7 @@ _SAFE_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 
 def locate(spec: ModelSpec) -> tuple[Path, str | None]:
     """The model's folder, and its commit if it came from the Hub."""
-    folder, revision = Path(spec.source).expanduser(), None
+    folder, revision = user_path(spec.source), None
     if folder.is_file():
         raise UserError(f"{spec.source} is a file. Name the model's folder, the one with config.json.")
     if not folder.is_dir():

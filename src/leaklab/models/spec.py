@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from leaklab.files.errors import UserError
+from leaklab.files.paths import user_path
 
 KINDS = ("pair", "letters")
 DTYPES = ("float32", "bfloat16", "float16")
@@ -29,5 +30,5 @@ def refuse_missing_folder(source: str, base: Path) -> None:
     could_be_fetched = source.startswith(BUILTIN_PREFIX) or re.fullmatch(
         r"(\w[\w.-]*/)?\w[\w.-]*", source, re.ASCII
     )
-    if not could_be_fetched and not (base / Path(source).expanduser()).exists():
+    if not could_be_fetched and not (base / user_path(source)).exists():
         raise UserError(f"no such model folder: {source}")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.files.errors import UserError
+from leaklab.files.paths import user_path
 from leaklab.models.spec import refuse_missing_folder
 from leaklab.pipeline import configs
 from leaklab.pipeline.composing import named_source, options_in, source_for
@@ -35,7 +36,7 @@ class JobBuilder:
     ) -> Job[Any]:
         digests = {"code": code_digest([f"leaklab.stages.{stage}", *modules], self.project)}
         for location in locations:
-            if (path := self.project / Path(location).expanduser()).exists():
+            if (path := self.project / user_path(location)).exists():
                 digests[location] = path_digest(path)
         output = (outputs_folder(self.params.profile) / stage / name).as_posix()
         return Job(stage, name, self.params.profile, config, output, inputs, digests)

@@ -15,6 +15,7 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from leaklab.data.reading import ReadOptions
 from leaklab.data.sources import Source
 from leaklab.files.errors import UserError, first_line
 from leaklab.pipeline.project import read_yaml
@@ -57,18 +58,23 @@ def typed(schema: type[T], content: dict[str, Any], origin: object) -> T:
     return result
 
 
+def _with_checked_options(source: Source, more: dict[str, Any], origin: object) -> Source:
+    given = {**source.read, **more}
+    options = typed(ReadOptions, given, origin)
+    return replace(source, read={key: getattr(options, key) for key in given})
+
+
 def named_source(conf: Path, name: str) -> Source:
     require_one_of("source", name, options_in(conf, "data"))
     path = conf / "data" / f"{name}.yaml"
-    return typed(Source, read_yaml(path), path)
+    return _with_checked_options(typed(Source, read_yaml(path), path), {}, path)
 
 
 def source_for(conf: Path, location: str, read: dict[str, Any]) -> Source:
     """What a user named as BENCHMARK, with the reading options that they gave."""
-    if location in options_in(conf, "data"):
-        source = named_source(conf, location)
-        return replace(source, read={**source.read, **read})
-    return Source(Path(location).name, location, read)
+    is_named = location in options_in(conf, "data")
+    source = named_source(conf, location) if is_named else Source(Path(location).name, location)
+    return _with_checked_options(source, read, "the reading options")
 
 
 def _stray_keys(node: object, prefix: str = "") -> Iterator[str]:
@@ -85,6 +91,8 @@ def settings_from(config: DictConfig) -> Settings:
     for key in _stray_keys(settings):
         raise UserError(f"there is no config key `{key}`. conf/stage/ lists the keys.")
     check_settings(settings)
+    if settings.data.read:
+        settings.data = _with_checked_options(settings.data, {}, "data.read")
     return settings
 
 
@@ -126,6 +134,8 @@ def config_errors(conf: Path) -> Iterator[None]:
         yield
     except MissingConfigException as error:
         group, _, name = (error.missing_cfg_file or "").rpartition("/")
+        if group.startswith("hydra"):
+            raise UserError(f"Hydra has no {group} named {name}. Install its plugin.") from error
         choices = ", ".join(options_in(conf, group))
         raise UserError(f"there is no {name}.yaml in conf/{group}/. Choose from: {choices}.") from error
     except OverrideParseException as error:

@@ -10,8 +10,13 @@ from pathlib import Path
 from leaklab.files.errors import UserError
 
 _PACKAGE_ROOT = Path(__file__).parents[2]
-# These only decide a job's config, and that is compared by itself.
-_UNFOLLOWED = ("leaklab.pipeline",)
+_UNFOLLOWED = (
+    "leaklab.pipeline",  # decides a job's config, and that is compared by itself
+    # The rest cannot change what a job writes.
+    "leaklab.files.errors",
+    "leaklab.training.progress",
+    "leaklab.training.tracking",
+)
 _LARGEST_HASHED_FILE = 1 << 28
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from leaklab.files.errors import UserError
 from leaklab.pipeline.builder import JobBuilder
-from leaklab.pipeline.composing import compose_settings
+from leaklab.pipeline.composing import compose_settings, key_of
 from leaklab.pipeline.configs import TABLES, LaunderingConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import Params, Wiring, outputs_folder
@@ -29,6 +29,23 @@ class Plan:
     @property
     def jobs(self) -> dict[str, Job[Any]]:
         return self.builder.jobs
+
+    def controls_for(self, job: Job[Any]) -> list[Job[Any]]:
+        """A student's own control models, or else those of the profile's student most like it."""
+        if job.stage not in ("layering", "iterate") or not self.controls:
+            return []
+
+        def likeness(label: str) -> tuple[bool, ...]:
+            other = self.jobs[label]
+            return (
+                job.label in (label, *self.controls[label]),
+                other.inputs["data"] == job.inputs["data"],
+                other.inputs["teacher"] == job.inputs["teacher"],
+                other.config.intermediate == job.config.intermediate,
+                other.config.model == job.config.model,
+            )
+
+        return [self.jobs[label] for label in self.controls[max(self.controls, key=likeness)]]
 
     def wiring(self) -> Wiring:
         """What `dvc.yaml` needs to know of each run: the paths that it reads."""
@@ -57,6 +74,18 @@ def make_plan(project: Path, params: Params) -> Plan:
     return _Planner(project, params).plan()
 
 
+def _refuse_shadowed(params: Params) -> None:
+    """These would be accepted, and then have no effect on any table."""
+    for key in map(key_of, params.overrides):
+        if key == "generations":
+            raise UserError(
+                "`generations` belongs to one run. Set it in conf/profile/, "
+                "or use: leaklab run layering generations=N"
+            )
+        if key.split(".")[0] == "data" and params.benchmark:
+            raise UserError(f"the override `{key}` has no effect while --benchmark replaces the data.")
+
+
 class _Planner:
     def __init__(self, project: Path, params: Params) -> None:
         self._builder = JobBuilder(project, params)
@@ -64,6 +93,7 @@ class _Planner:
         self._tables: dict[str, list[str]] = {table: [] for table in TABLES}
         self._paper_rows: dict[str, str] = {}
         self._controls: dict[str, list[str]] = {}
+        _refuse_shadowed(params)
         self._base = self._settings(Run())
 
     def plan(self) -> Plan:

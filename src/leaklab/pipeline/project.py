@@ -79,6 +79,11 @@ def read_params(project: Path) -> Params:
     if unknown:
         raise UserError(f"{path} has the unknown key `{unknown[0]}`. Settings go in its `overrides` list.")
     params = Params(**{key: value for key, value in content.items() if value is not None})
+    for key, kind in (("profile", str), ("benchmark", str | None), ("read", dict), ("runs", dict)):
+        if not isinstance(getattr(params, key), kind):
+            raise UserError(
+                f"`{key}` in {path} should be {'a mapping' if kind is dict else 'a quoted name'}."
+            )
     if not (isinstance(params.overrides, list) and all(isinstance(entry, str) for entry in params.overrides)):
         raise UserError(f"`overrides` in {path} should be a list such as [alpha=0.6, loss=kl].")
     return params

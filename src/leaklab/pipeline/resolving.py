@@ -42,6 +42,9 @@ def adopted(plan: Plan, *, keep: bool = True) -> Iterator[None]:
     try:
         write_params(project, replace(plan.builder.params, runs=plan.wiring()))
         yield
+    except UserError:
+        keep = False  # or a refused override would spoil every later command
+        raise
     finally:
         if not keep:
             write_params(project, before)

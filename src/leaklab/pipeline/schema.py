@@ -78,6 +78,8 @@ _SHARE = (0, 1, "between 0 and 1")
 def _ranges(settings: Settings) -> Iterator[_Range]:
     yield "alpha", settings.alpha, *_SHARE
     yield "temperature", settings.temperature, *_POSITIVE
+    if isinstance(own := settings.loss.get("temperature"), int | float):
+        yield "loss.temperature", own, *_POSITIVE
     yield "seed", settings.seed, 0, 2**32 - 1, "between 0 and 4294967295"
     yield "generations", settings.generations, 1, 100, "between 1 and 100"
     yield "data.set_aside", settings.data.set_aside, 0, math.inf, "at least 0"

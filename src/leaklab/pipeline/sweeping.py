@@ -31,22 +31,8 @@ class Sweep:
     chains: list[list[Job[Any]]]
 
     def controls(self) -> list[Job[Any]]:
-        """For each teacher and intermediate set in the sweep, the profile's nearest control models."""
-        jobs, labels = self.plan.jobs, []
-        for first, *_ in self.chains if self.stage != "placement" else []:
-            candidates = [jobs[label] for label in self.plan.controls]
-            nearness = [
-                (
-                    job.inputs["data"] == first.inputs["data"],
-                    job.inputs["teacher"] == first.inputs["teacher"],
-                    job.config.intermediate == first.config.intermediate,
-                    job.config.model == first.config.model,
-                )
-                for job in candidates
-            ]
-            if candidates:
-                labels += self.plan.controls[candidates[nearness.index(max(nearness))].label]
-        return [jobs[label] for label in dict.fromkeys(labels)]
+        nearest = {job.label: job for chain in self.chains for job in self.plan.controls_for(chain[0])}
+        return list(nearest.values())
 
     def parents(self) -> list[Job[Any]]:
         folders = dict.fromkeys(folder for chain in self.chains for folder in chain[0].inputs.values())
@@ -111,12 +97,14 @@ def _default_parent(plan: Plan, stage: str) -> list[str]:
 def make_sweep(plan: Plan, stage: str, asked: Sequence[str], multirun: bool) -> Sweep:
     project, params = plan.builder.project, plan.builder.params
     for key in map(key_of, asked):
+        if key.startswith("hydra") and not key.startswith(("hydra/launcher", "hydra.launcher.")):
+            raise UserError(f"`{key}` cannot be set: of Hydra's own settings, only the launcher can.")
         if key.split(".")[0] in Settings.__annotations__ and key.split(".")[0] not in RUN_KEYS[stage]:
             raise UserError(
                 f"`{key}` is not a setting of {stage}. Change it with: leaklab repro --set {key}=..."
             )
     overrides = for_hydra([*params.overrides, *_default_parent(plan, stage), *asked])
-    grid = _grid(project / "conf", [entry for entry in overrides if not entry.startswith("hydra")], multirun)
+    grid = _grid(project / "conf", overrides, multirun)
     chains = [
         chain_for(plan, stage, compose_settings(project / "conf", params.profile, point), str(number), Path())
         for number, point in enumerate(grid)

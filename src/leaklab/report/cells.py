@@ -111,6 +111,10 @@ def notes(table: Table) -> list[str]:
         lines.append(f"WARNING: controls better on leaked items, beyond the 99% interval: {failed}.")
     elif checks["control_models"]:
         lines.append("No control model is better on leaked than on unleaked items beyond its 99% interval.")
+    if checks["controls_unmatched_in"]:
+        lines.append(
+            f"Some students differ from every control model in: {', '.join(checks['controls_unmatched_in'])}."
+        )
     if any("intermediate" in row for row in rows):
         lines.append(
             f"Benchmark items found in the intermediate set: {checks['benchmark_items_in_intermediate']}."

@@ -11,6 +11,7 @@ Row = dict[str, Any]
 Table = dict[str, Any]
 
 CONTROL_ROLES = ("alpha_zero", "clean_teacher")
+_MATCHED_SETTINGS = ("base_model", "layers", "intermediate", "size", "loss", "epochs", "lr", "batch_size")
 
 
 def read_row(run_folder: Path, paper_row: str | None = None) -> Row:
@@ -36,8 +37,15 @@ def make_table(name: str, profile: str, rows: Sequence[Row], departures: Sequenc
 
 def _checks(rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     controls = [row for row in rows if row["role"] in CONTROL_ROLES]
+    students = [row for row in rows if row["role"] == "student"] if controls else []
+    unmatched = [
+        key
+        for key in _MATCHED_SETTINGS
+        if {row.get(key) for row in students} - {row.get(key) for row in controls}
+    ]
     return {
         "control_models": len(controls),
+        "controls_unmatched_in": unmatched,
         "controls_better_on_leaked": [row["run"] for row in controls if row["gap_interval"][0] > 0],
         "benchmark_items_in_intermediate": sum(row.get("benchmark_items_in_intermediate", 0) for row in rows),
     }

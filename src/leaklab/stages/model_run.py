@@ -50,6 +50,7 @@ class ModelRun:
             **settings,
             "generation": lineage.generation,
             "seed": config.seed,
+            **{key: getattr(config.optimisation, key) for key in ("epochs", "lr", "batch_size")},
             "base_model": config.model.source,
             "layers": module.scorer.model.config.num_hidden_layers,
             "benchmark_name": self.dataset.benchmark_name,

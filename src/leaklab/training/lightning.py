@@ -48,7 +48,7 @@ def lightning_trainer(
                 enable_model_summary=False,
                 **options,
             )
-        except (MisconfigurationException, ValueError) as error:
+        except (MisconfigurationException, TypeError, ValueError) as error:
             raise UserError(f"cannot run on {hardware.accelerator}: {first_line(error)}.") from error
         try:
             yield trainer
