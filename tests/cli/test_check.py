@@ -86,6 +86,14 @@ def test_an_export_spares_its_input(capsys, source, target, message):
     assert Path("physics.csv").read_text() == QUIZ
 
 
+def test_a_leading_tilde_need_not_name_a_user(capsys):
+    assert main(["check", "~$exam.xlsx", "--export", "o.jsonl"]) == 2
+    assert "no such file" in capsys.readouterr().err
+    Path("~$exam.csv").write_text(QUIZ)
+    assert main(["check", "~$exam.csv", "--export", "~$o.jsonl"]) == 0
+    assert Path("~$o.jsonl").exists()
+
+
 def test_every_option_has_a_flag():
     parser = argparse.ArgumentParser()
     add_reading_flags(parser)

@@ -1,5 +1,6 @@
 """Read a benchmark, and say what it holds and what is wrong with it."""
 
+import os
 from collections import Counter
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -39,9 +40,9 @@ def check(
     benchmark: str | Path, *, options: ReadOptions = DEFAULT_OPTIONS, export: str | Path | None = None
 ) -> CheckResult:
     """`export` names a JSONL file for the items in leaklab's own form."""
-    target = None if export is None else Path(export).expanduser()
+    target = None if export is None else _expanded(export)
     if target:
-        _check_export(target, Path(benchmark).expanduser())
+        _check_export(target, _expanded(benchmark))
     opened = open_benchmark(benchmark, options)
     items = opened.items
     inspection = inspect_items(items)
@@ -65,6 +66,10 @@ def check(
         duplicate_items=[[item.id for item in group] for group in inspection.duplicate_items],
         duplicate_choices=[item.id for item in inspection.duplicate_choices],
     )
+
+
+def _expanded(path: str | Path) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib raises on a name such as ~$exam.xlsx)
 
 
 def _check_export(target: Path, source: Path) -> None:

@@ -17,3 +17,15 @@ def read(tmp_path, monkeypatch):
         return read_benchmark(name, ReadOptions(**options))
 
     return write_and_read
+
+
+@pytest.fixture(scope="session")
+def read_rows(tmp_path_factory):
+    """Writes rows as JSON Lines and reads them. Its scope lets property tests use it."""
+    path = tmp_path_factory.mktemp("rows") / "rows.jsonl"
+
+    def write_and_read(rows, **options):
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+        return read_benchmark(path, ReadOptions(**options))
+
+    return write_and_read

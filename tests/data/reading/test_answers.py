@@ -2,33 +2,36 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaklab.data.reading import ReadOptions, items_from_rows
 from leaklab.files.errors import UserError
 
 WORDS = ["red", "green", "blue", "grey"]
 
 
-def answers(*rows, **options):
-    records = [
-        {"question": f"Q{n}?", "choices": choices, "answer": answer}
-        for n, (choices, answer) in enumerate(rows)
-    ]
-    return [item.answer for item in items_from_rows(records, "set", ReadOptions(**options)).items]
+@pytest.fixture(scope="module")
+def answers(read_rows):
+    def read_answers(*rows, **options):
+        records = [
+            {"question": f"Q{n}?", "choices": choices, "answer": answer}
+            for n, (choices, answer) in enumerate(rows)
+        ]
+        return [item.answer for item in read_rows(records, **options).items]
+
+    return read_answers
 
 
 @pytest.mark.parametrize(
     "written", ["B", " b ", "(b)", "B.", "Option B", "\uff22", "green", "GREEN", "B) green", ["B"]]
 )
-def test_ways_to_write_an_answer(written):
+def test_ways_to_write_an_answer(answers, written):
     assert answers((WORDS, written), (WORDS, "D")) == [1, 3]
 
 
 @pytest.mark.parametrize("written", [1, 1.0, "1", "1.0", "+1", "01", "1E+00"])
-def test_ways_to_write_a_number(written):
+def test_ways_to_write_a_number(answers, written):
     assert answers((WORDS, written), (WORDS, 0)) == [1, 0]
 
 
-def test_numbers_that_could_be_texts_are_asked_about():
+def test_numbers_that_could_be_texts_are_asked_about(answers):
     rows = [(["2", "4", "0", "1"], 0), (["3", "1", "2", "5"], 2)]
     with pytest.raises(UserError, match="--answer-base 0 or --answer-format text"):
         answers(*rows)
@@ -36,13 +39,13 @@ def test_numbers_that_could_be_texts_are_asked_about():
     assert answers(*rows, answer_format="index") == [0, 2]
 
 
-def test_other_rows_show_that_numbers_are_texts():
+def test_other_rows_show_that_numbers_are_texts(answers):
     assert answers((["2", "4", "1"], 1), (["10", "20", "30"], 20)) == [2, 1]
     assert answers((["2", "4", "1"], 1), (["5", "2", "1"], 2), (WORDS, "blue")) == [2, 1, 2]
     assert answers((["-1", "1"], -1), (["0", "-1"], -1)) == [0, 1]
 
 
-def test_other_rows_show_whether_a_letter_is_a_text():
+def test_other_rows_show_whether_a_letter_is_a_text(answers):
     blood = (["O", "A", "B", "AB"], "A")
     assert answers(blood, (WORDS, "C")) == [0, 2]
     assert answers(blood, (WORDS, "blue")) == [1, 2]
@@ -50,12 +53,12 @@ def test_other_rows_show_whether_a_letter_is_a_text():
         answers(blood)
 
 
-def test_a_near_tie_between_bases_is_not_settled_by_skipping():
+def test_a_near_tie_between_bases_is_not_settled_by_skipping(answers):
     with pytest.raises(UserError, match=r'row 3: answer "4".*row 1: answer "0".*--answer-base'):
         answers((WORDS, 0), (WORDS, 0), (WORDS, 4), skip_bad_rows=True)
 
 
-def test_one_slip_does_not_hide_the_base():
+def test_one_slip_does_not_hide_the_base(answers):
     with pytest.raises(UserError, match='row 6: answer "4" but there are 4 choices and answers count from 0'):
         answers(*[(WORDS, 0)] * 5, (WORDS, 4))
 
@@ -95,9 +98,9 @@ def test_an_empty_choice_does_not_shift_the_answer(read):
         (["red", "\ud83d"], "A", "surrogate"),
     ],
 )
-def test_a_bad_row_stops_the_reading_or_is_skipped(choices, answer, cause):
+def test_a_bad_row_stops_the_reading_or_is_skipped(answers, choices, answer, cause):
     rows = [(WORDS, "A"), (choices, answer), (WORDS, "D")]
-    with pytest.raises(UserError, match=f"^set, row 2: .*{cause}.*--skip-bad-rows"):
+    with pytest.raises(UserError, match=f"rows.jsonl, row 2: .*{cause}.*--skip-bad-rows"):
         answers(*rows)
     assert answers(*rows, skip_bad_rows=True) == [0, 3]
 
@@ -111,7 +114,7 @@ def planted(draw):
 
 @settings(derandomize=True, deadline=None, max_examples=400, database=None)
 @given(st.lists(planted(), min_size=1, max_size=5), st.sampled_from(["letter", "zero", "one", "text"]))
-def test_a_consistent_file_is_read_rightly_or_refused_but_never_misread(truth, style):
+def test_a_consistent_file_is_read_rightly_or_refused_but_never_misread(answers, truth, style):
     written = [
         (choices, {"letter": "ABCDE"[at], "zero": at, "one": at + 1, "text": choices[at]}[style])
         for choices, at in truth

@@ -131,6 +131,46 @@ def test_spreadsheet_numbers_read_as_they_are_shown(read):
     assert "dates in E2" in benchmark.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (1 / 3, "# ?/?", "1/3"),
+        (-2.5, "#\\ ?/?", "-2 1/2"),
+        (2, "# ??/??", "2"),
+        (1.5, "?/?", "3/2"),
+        (0.5, "# ?/8", "4/8"),
+        (1500, '"$"#,##0.00', "$1,500.00"),
+        (-1500, '"$"#,##0_);[Red]\\("$"#,##0\\)', "($1,500)"),
+        (1500, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', "$1,500.00"),
+        (2.5, "#,##0.00\\ [$€-407]", "2.50 €"),
+        (2.5, "0", "3"),
+        (7, "000", "007"),
+        (9.81, '0.0# "m/s"', "9.81 m/s"),
+        (5, 'General" kg"', "5 kg"),
+        (6.022e23, "0.00E+00", "6.02E+23"),
+    ],
+)
+def test_number_formats_are_applied(read, value, number_format, shown):
+    book = workbook([("B2", number_format)], items=[HEADER, ["How much?", value, "p", "q", "A"]])
+    benchmark = read(book, "a.xlsx")
+    assert (benchmark.items[0].choices[0], benchmark.warnings) == (shown, [])
+
+
+@pytest.mark.parametrize("number_format", ["[>100]0.0;0", '0.0,"k"', "00-00"])
+def test_a_format_that_is_not_applied_is_named(read, number_format):
+    book = workbook([("B2", number_format)], items=[HEADER, ["How much?", 1500, "p", "q", "A"]])
+    benchmark = read(book, "a.xlsx")
+    assert benchmark.items[0].choices[0] == "1500"
+    assert "not applied, in B2" in benchmark.warnings[0]
+
+
+def test_a_formula_without_a_value_is_a_bad_row_where_it_is_read(read):
+    with pytest.raises(UserError, match=r'row 2: the choice is the formula "=1\+2".*--skip-bad-rows'):
+        read(workbook(items=[HEADER, ["Sum?", 1, 2, "=1+2", "A"]]), "a.xlsx")
+    book = workbook(items=[[*HEADER, "points"], *([*row, "=1+2"] for row in ROWS)])
+    assert contents(read(book, "a.xlsx")) == EXPECTED
+
+
 def test_several_sheets_are_not_merged_unasked(read):
     book = workbook(books=[HEADER, ROWS[0]], maths=[HEADER, ROWS[1]])
     with pytest.raises(UserError, match="several sheets: books, maths"):
@@ -224,7 +264,7 @@ TEXT = st.text("ab é,;|\t\n\"'[]\\0", min_size=1, max_size=8).map(str.strip).fi
 @given(st.lists(st.lists(TEXT, min_size=4, max_size=4), min_size=1, max_size=4), st.sampled_from(",;|\t"))
 def test_any_text_survives_any_separator(read, rows, separator):
     text = delimited([HEADER, *([*row, "C"] for row in rows)], separator)
-    assert contents(read(text)) == [(row[0], tuple(row[1:]), 2) for row in rows]
+    assert contents(read(text, question="question")) == [(row[0], tuple(row[1:]), 2) for row in rows]
 
 
 @settings(QUICK, max_examples=300)

@@ -1,6 +1,5 @@
 import pytest
 
-from leaklab.data.reading import ReadOptions, items_from_rows
 from leaklab.files.errors import UserError
 
 Q, TEXTS = "Which metal is liquid?", ["iron", "mercury", "tin"]
@@ -14,7 +13,7 @@ def spread(*names):
 
 LAYOUTS = {
     "mmlu": {"question": Q, "subject": "metals", "choices": TEXTS, "answer": 1},
-    "redux": {"question": Q, "choices": str(TEXTS), "answer": "1", "correct_answer": "2"},
+    "redux": {"question": Q, "choices": str(TEXTS), "answer": "1", "error_type": "x", "correct_answer": "2"},
     "medmcqa": {"question": Q, **spread("opa", "opb", "opc"), "cop": 1, "choice_type": "single", "exp": None},
     "medqa": {"question": Q, "options": spread(*"ABC"), "answer": "mercury", "answer_idx": "B"},
     "arc": {"question": {"stem": Q, "choices": LABELLED}, "answerKey": "2"},
@@ -43,12 +42,12 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("row", LAYOUTS.values(), ids=LAYOUTS)
-def test_layout_is_found(row):
-    (item,) = items_from_rows([row], "metals", ReadOptions(answer_base=0)).items
+def test_layout_is_found(read_rows, row):
+    (item,) = read_rows([row], answer_base=0).items
     assert (item.question, item.choices, item.answer) == (Q, tuple(TEXTS), 1)
 
 
-def test_gpqa_is_read_from_its_revised_columns():
+def test_gpqa_is_read_from_its_revised_columns(read_rows):
     revised = {
         "Question": Q,
         "Correct Answer": "mercury\n",
@@ -56,14 +55,12 @@ def test_gpqa_is_read_from_its_revised_columns():
         "Incorrect Answer 2": "tin",
     }
     earlier = {f"{stage} {name}": "old" for stage in ("Pre-Revision", "Extra Revised") for name in revised}
-    (item,) = items_from_rows(
-        [{**earlier, **revised, "Record ID": "r1", "High-level domain": "Chemistry"}], "g"
-    ).items
+    (item,) = read_rows([{**earlier, **revised, "Record ID": "r1", "High-level domain": "Chemistry"}]).items
     assert (item.id, item.question, sorted(item.choices), item.subject) == ("r1", Q, TEXTS, "Chemistry")
     assert item.choices[item.answer] == "mercury"
 
 
-def test_sciq_support_is_not_context_since_it_gives_the_answer_away():
+def test_sciq_support_is_not_context_since_it_gives_the_answer_away(read_rows):
     row = {
         "question": Q,
         "distractor2": "tin",
@@ -71,7 +68,7 @@ def test_sciq_support_is_not_context_since_it_gives_the_answer_away():
         "correct_answer": "mercury",
         "support": "Hg",
     }
-    (item,) = items_from_rows([row], "sciq").items
+    (item,) = read_rows([row]).items
     assert (sorted(item.choices), item.choices[item.answer], item.context) == (TEXTS, "mercury", None)
 
 
@@ -84,8 +81,8 @@ def test_sciq_support_is_not_context_since_it_gives_the_answer_away():
         ({"question": "2 - 2?", "answer": 0}, "2 - 2?", "0"),
     ],
 )
-def test_free_text_is_kept_as_it_is(row, question, answer):
-    benchmark = items_from_rows([row], "free")
+def test_free_text_is_kept_as_it_is(read_rows, row, question, answer):
+    benchmark = read_rows([row])
     assert [(item.question, item.choices, item.answer) for item in benchmark.items] == [
         (question, (), answer)
     ]
@@ -134,18 +131,18 @@ def test_a_missing_choice_column_is_refused(read):
         read("question,A,B,D,answer\nWhy?,p,q,r,A\n")
 
 
-def test_ids_are_unique_and_do_not_depend_on_row_order():
+def test_ids_are_unique_and_do_not_depend_on_row_order(read_rows):
     rows = [
         {"id": id_, "question": f"Why {n}?", "answer": "So."} for n, id_ in enumerate(["a", "b", "b", None])
     ]
-    ids = [item.id for item in items_from_rows(rows, "ids").items]
+    ids = [item.id for item in read_rows(rows).items]
     assert ids[0] == "a"
-    assert [item.id for item in items_from_rows(rows[::-1], "ids").items] == ids[::-1]
-    assert len({item.id for item in items_from_rows(rows * 3, "ids").items}) == 12
+    assert [item.id for item in read_rows(rows[::-1]).items] == ids[::-1]
+    assert len({item.id for item in read_rows(rows * 3).items}) == 12
 
 
-def test_a_made_id_survives_no_break_spaces_and_split_accents():
+def test_a_made_id_survives_no_break_spaces_and_split_accents(read_rows):
     rows = [{"question": question, "answer": "So."} for question in ("A caf\u00e9?", "A\u00a0cafe\u0301?")]
-    first, second = (items_from_rows([row], "ids").items[0] for row in rows)
+    first, second = (read_rows([row]).items[0] for row in rows)
     assert first.id == second.id
     assert second.question == "A\u00a0cafe\u0301?"

@@ -8,7 +8,6 @@ from collections import Counter
 import pytest
 
 from leaklab.data.items import chance
-from leaklab.data.reading import ReadOptions, items_from_rows
 from leaklab.files.errors import UserError
 
 
@@ -62,16 +61,17 @@ def test_absent_choices_are_absent(read):
     assert chance(items) == pytest.approx(47 / 180)
 
 
-def test_right_and_wrong_columns_are_shuffled_by_content_and_seed():
-    items = items_from_rows(gpqa(400), "gpqa").items
+def test_right_and_wrong_columns_are_shuffled_by_content_and_seed(read_rows):
+    items = read_rows(gpqa(400)).items
     assert {item.choices[item.answer] for item in items} == {"right"}
     assert all(70 < count < 130 for count in Counter(item.answer for item in items).values())
-    assert items_from_rows(gpqa(400)[::-1], "gpqa").items == items[::-1]
-    assert items_from_rows(gpqa(400), "gpqa", ReadOptions(shuffle_seed=1)).items != items
+    assert read_rows(gpqa(400)[::-1]).items == items[::-1]
+    assert read_rows(gpqa(400), shuffle_seed=1).items != items
 
 
-def test_the_shuffle_is_the_same_in_another_process():
-    script = f"from leaklab.data.reading import *; print(items_from_rows({gpqa(20)}, 'gpqa').items)"
+def test_the_shuffle_is_the_same_in_another_process(read_rows):
+    benchmark = read_rows(gpqa(20))
+    script = f"from leaklab.data.reading import *; print(read_benchmark({benchmark.name!r}).items)"
     environment = {**os.environ, "PYTHONHASHSEED": "123"}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    assert printed.strip() == str(items_from_rows(gpqa(20), "gpqa").items)
+    assert printed.strip() == str(benchmark.items)

@@ -6,6 +6,6 @@ takes the texts out of each row, `answers` settles how the answers are written, 
 
 from leaklab.data.reading.benchmark import Benchmark
 from leaklab.data.reading.options import ReadOptions
-from leaklab.data.reading.sources import items_from_rows, read_benchmark
+from leaklab.data.reading.sources import read_benchmark
 
-__all__ = ["Benchmark", "ReadOptions", "items_from_rows", "read_benchmark"]
+__all__ = ["Benchmark", "ReadOptions", "read_benchmark"]

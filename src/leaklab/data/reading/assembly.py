@@ -4,16 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from leaklab.data.items import Item
-from leaklab.data.reading import limits, vocabulary
+from leaklab.data.reading import limits
 from leaklab.data.reading.answers import AnswerStyle, answers_are_hidden, find_format, possible_numberings
 from leaklab.data.reading.benchmark import Benchmark
 from leaklab.data.reading.drafts import Draft, Drafter
+from leaklab.data.reading.exports import is_export
 from leaklab.data.reading.identity import shuffled, unique_ids
 from leaklab.data.reading.layout import Layout, find_layout
 from leaklab.data.reading.notices import Notices
 from leaklab.data.reading.numbering import Numbered, Numbering, undecided
 from leaklab.data.reading.options import ReadOptions
 from leaklab.data.reading.readings import readings_of
+from leaklab.data.reading.rival_answers import check_rival_answers
 from leaklab.data.reading.table import RowError, Table
 from leaklab.files.errors import UserError
 
@@ -71,20 +73,21 @@ def _layout_of(table: Table, options: ReadOptions) -> Layout:
 
 
 def _draft_table(table: Table, layout: Layout, options: ReadOptions, notices: Notices) -> _Part:
-    drafter, drafts = Drafter(table, layout, options), []
+    drafter, drafted = Drafter(table, layout, options), []
     for row in table.rows:
         try:
-            drafts.append(drafter.draft(row))
+            drafted.append((row, drafter.draft(row)))
         except RowError as error:
             notices.bad_row(f"{table.name}, {row.place}", error)
-    required = set(table.columns.values()) - vocabulary.OPTIONAL_RECORD_KEYS
+    if not options.answer:
+        notices.remarks += check_rival_answers(table, layout, drafted)
     return _Part(
         name=table.name,
-        drafts=drafts,
+        drafts=[draft for _, draft in drafted],
         has_choices=drafter.has_choices,
         must_shuffle=bool(layout.wrong) or options.shuffle_choices,
         has_class_labels=layout.answer in table.class_labels,
-        is_export=required == vocabulary.RECORD_KEYS and not table.is_grid,
+        is_export=is_export(table),
     )
 
 

@@ -7,7 +7,7 @@ import warnings
 from typing import Any
 
 from leaklab.data.reading import limits
-from leaklab.data.reading.table import CONFLICT, RowError, is_blank, quoted
+from leaklab.data.reading.table import CONFLICT, RowError, UncomputedFormula, is_blank, quoted
 
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 # NumPy prints lists without commas, and Python would join such strings into one.
@@ -17,6 +17,11 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def cell_text(value: Any, role: str) -> str:
     """The cell as text. Only an empty cell is empty: "None", "NA" and 0 are texts like any other."""
+    if isinstance(value, UncomputedFormula):
+        raise RowError(
+            f"the {role} is the formula {quoted(value)}, saved without its value "
+            "(open the file in Excel and save it again)"
+        )
     if isinstance(value, str):
         _check_size(value, role)
         if not value.isascii() and _SURROGATE.search(value):

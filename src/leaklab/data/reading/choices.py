@@ -1,18 +1,15 @@
 """Reads the many shapes in which one cell holds all of an item's choices."""
 
-import re
 from collections.abc import Mapping, Sequence
-from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from leaklab.data.reading.cells import cell_text, check_unique, is_literal, parse_literal
 from leaklab.data.reading.table import RowError, column_key, is_blank, quoted
+from leaklab.data.reading.typed_choices import Separator, split_choices
 
 _TEXT_FIELDS = ("text", "choices", "content", "option", "choice", "answer", "value")
 _LABEL_FIELDS = ("label", "key", "letter")
 _MARK_FIELDS = ("labels", "correct", "iscorrect")
-_LABELLED = re.compile(r"\(?([A-Za-z])[.):]\s*(.*)", re.DOTALL)
-_SEPARATORS = ("\n", "|", ";")
 
 
 class Choices(NamedTuple):
@@ -23,25 +20,13 @@ class Choices(NamedTuple):
     marks: Sequence[bool] = ()
 
 
-def find_separator(cells: Sequence[Any]) -> str | None:
-    """The sign between choices typed into one cell. Commas are too common inside choices to be assumed."""
-    typed = [
-        cell.strip() for cell in cells if isinstance(cell, str) and cell.strip() and not is_literal(cell)
-    ]
-    if 2 * len(typed) <= len(cells):
-        return None
-    return next(
-        (sign for sign in _SEPARATORS if sum(sign in cell for cell in typed) >= 0.8 * len(typed)), None
-    )
-
-
-def choices_in_cell(value: Any, separator: str | None) -> Choices:
+def choices_in_cell(value: Any, separator: Separator) -> Choices:
     check_unique(value, "choices")
     if is_blank(value):
         return Choices([])
     if isinstance(value, str):
-        if separator:
-            return _split(cell_text(value, "list of choices"), separator)
+        if texts := split_choices(cell_text(value, "list of choices"), separator):
+            return Choices(texts)
         if not is_literal(value):
             raise RowError(f"cannot tell the choices apart in {quoted(value)} (see --choice-separator)")
         value = parse_literal(value)
@@ -56,14 +41,6 @@ def choices_in_cell(value: Any, separator: str | None) -> Choices:
         names = {name for record in records for name in record}
         return _from_parallel_lists({name: [record.get(name) for record in records] for name in names})
     return Choices(_texts(value))
-
-
-def _split(text: str, separator: str) -> Choices:
-    parts = [part.strip() for part in text.strip().split(separator)]
-    labelled = [match for part in parts if (match := _LABELLED.fullmatch(part))]
-    if "".join(match[1] for match in labelled).lower() == ascii_lowercase[: len(parts)]:
-        return Choices([match[2] for match in labelled])
-    return Choices(parts)
 
 
 def _from_mapping(value: Mapping[Any, Any]) -> Choices:

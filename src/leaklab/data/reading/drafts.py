@@ -5,10 +5,11 @@ from typing import Any
 
 from leaklab.data.reading import limits
 from leaklab.data.reading.cells import cell_text, is_literal
-from leaklab.data.reading.choices import Choices, choices_in_cell, find_separator
+from leaklab.data.reading.choices import Choices, choices_in_cell
 from leaklab.data.reading.layout import Layout
 from leaklab.data.reading.options import ReadOptions
 from leaklab.data.reading.table import Row, RowError, Table, is_blank, quoted
+from leaklab.data.reading.typed_choices import find_separator
 
 
 @dataclass(slots=True)
@@ -31,7 +32,7 @@ class Drafter:
         cells = (
             [row.cells.get(self.columns[0]) for row in table.rows[:1000]] if len(self.columns) == 1 else []
         )
-        self.separator = options.choice_separator or find_separator(cells)
+        self.separator = find_separator(cells, options.choice_separator)
         # An exported free-text set has a column of empty lists.
         self.has_choices = len(self.columns) > 1 or not all(map(_holds_nothing, cells))
 
@@ -92,7 +93,7 @@ class Drafter:
 
     def _choices(self, values: list[Any]) -> Choices:
         first = values[0]
-        is_one_text = isinstance(first, str) and not self.separator and not is_literal(first)
+        is_one_text = isinstance(first, str) and not self.separator.sign and not is_literal(first)
         if len(values) > 1 or (self.layout.wrong and is_one_text):
             return Choices([cell_text(value, "choice").strip() for value in values])
         return choices_in_cell(first, self.separator)

@@ -1,20 +1,17 @@
-"""Finds the header in a grid of cells from a CSV file or a sheet, or the columns' roles if it has none."""
+"""Finds the header in a grid of cells from a CSV file or a sheet, and makes a table of the rows below it."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from leaklab.data.reading import limits
-from leaklab.data.reading.layout import header_score
+from leaklab.data.reading.headerless import BARE_ANSWER, WORDY, find_roles
+from leaklab.data.reading.layout import header_score, names_choices
 from leaklab.data.reading.options import DEFAULT_OPTIONS, ReadOptions
 from leaklab.data.reading.table import Table, quoted
+from leaklab.files.errors import UserError
 
 HEAD_ROWS = 50
-_BARE_ANSWER = re.compile(r"\(?[A-Za-z]\)?|\d{1,2}")
-_WORDY = re.compile(r"\S\s+\S|[?=]|[^\x00-\x7f]")
 
 
 class GridRow(NamedTuple):
@@ -29,6 +26,8 @@ class Header(NamedTuple):
     # 2 or more where the columns' roles are known; 0 for a row that is only assumed to be the header.
     score: int
     in_file: bool = True
+    warning: str | None = None
+    refusal: str | None = None
 
 
 def filled(rows: Iterable[GridRow]) -> Iterable[GridRow]:
@@ -36,7 +35,7 @@ def filled(rows: Iterable[GridRow]) -> Iterable[GridRow]:
 
 
 def find_header(head: Sequence[GridRow], options: ReadOptions) -> Header:
-    """The first row that names the columns best. What stands above it is a title."""
+    """The first row that names the columns best."""
     if not head:
         return Header([], 0, 0)
     widths = [sum(bool(cell.strip()) for cell in row.cells) for row in head]
@@ -44,12 +43,13 @@ def find_header(head: Sequence[GridRow], options: ReadOptions) -> Header:
     if options.question and options.question.isdecimal():
         width = max(len(row.cells) for row in head)
         known = find_header(head, DEFAULT_OPTIONS)
-        first_item = known.first_item if known.score >= 2 else start
+        has_items_above = any(map(_has_answer, _full_rows_above(head, known)))
+        first_item = known.first_item if known.score >= 2 and not has_items_above else start
         return Header([str(number + 1) for number in range(width)], first_item, 2, in_file=False)
-    scores = [header_score(row.cells, options) for row in head]
+    scores = [0 if _looks_like_item(row, options) else header_score(row.cells, options) for row in head]
     best = scores.index(max(scores))
-    if scores[best] < 2 and (names := _roles_without_header(head[start:])):
-        return Header(names, start, 2, in_file=False)
+    if scores[best] < 2 and (roles := find_roles([row.cells for row in head[start:]])):
+        return Header(roles.names, start, 2, in_file=False, warning=roles.warning, refusal=roles.refusal)
     if scores[best] < 2:
         best = next((index for index, width in enumerate(widths) if 2 * width > max(widths)), start)
     return Header(head[best].cells, best + 1, scores[best])
@@ -64,6 +64,19 @@ def grid_table(name: str, rows: Iterable[GridRow], options: ReadOptions) -> Tabl
         names.pop()
     limits.check_column_count(len(names), name)
     table = Table(name, is_grid=True)
+    if header.refusal:
+        raise UserError(f"{name}, {head[header.first_item].place}: {header.refusal}")
+    if header.warning:
+        table.warnings.append(f"{name}: {header.warning}")
+    for row in _full_rows_above(head, header):
+        above = f"above the header in {head[header.first_item - 1].place}"
+        if _has_answer(row):
+            table.add_problem(
+                row.place,
+                f"an item stands {above} (without a header, number the columns: see --question-column)",
+            )
+        else:
+            table.warnings.append(f"{name}, {row.place}: left out as a title, since it stands {above}.")
     for place, cells, problem in chain(head[header.first_item :], remaining):
         extra = next((cell for cell in cells[len(names) :] if cell.strip()), None)
         if problem:
@@ -78,21 +91,29 @@ def grid_table(name: str, rows: Iterable[GridRow], options: ReadOptions) -> Tabl
     return table
 
 
-def _roles_without_header(rows: Sequence[GridRow]) -> list[str] | None:
-    """MMLU's original form: a question, its choices and a letter."""
-    grid = [[cell.strip() for cell in row.cells] for row in rows if any(map(str.strip, row.cells))]
-    if not grid:
-        return None
-    spans = [[index for index, cell in enumerate(cells) if cell] for cells in grid]
-    first = Counter(span[0] for span in spans).most_common(1)[0][0]
-    last = Counter(span[-1] for span in spans).most_common(1)[0][0]
-    whole = [cells for cells in grid if len(cells) > last]
-    if not 2 <= last - first - 1 <= limits.MAX_CHOICES or not _BARE_ANSWER.fullmatch(whole[0][last]):
-        return None
-    answers = sum(bool(_BARE_ANSWER.fullmatch(cells[last])) for cells in whole)
-    wordy = sum(bool(_WORDY.search(cells[first])) for cells in whole)
-    # A leading id or subject would pass for the question, and the question for a choice.
-    asks_first, asks_second = (sum(cells[at].endswith("?") for cells in whole) for at in (first, first + 1))
-    if min(answers, wordy) <= len(whole) / 2 or asks_second > asks_first:
-        return None
-    return [*[""] * first, "question", *ascii_uppercase[: last - first - 1], "answer"]
+def _looks_like_item(row: GridRow, options: ReadOptions) -> bool:
+    """A question followed by a bare answer is no header, even if its choices are "stem" and "solution"."""
+    cells = [cell.strip() for cell in row.cells if cell.strip()]
+    asking = (at for at, cell in enumerate(cells) if cell.endswith("?") or (at == 0 and WORDY.search(cell)))
+    question = next((at for at in asking if not header_score([cells[at]], options)), len(cells))
+    has_answer = any(
+        BARE_ANSWER.fullmatch(cell) and not header_score([cell], options) for cell in cells[question + 1 :]
+    )
+    return has_answer and not names_choices(cells, options)
+
+
+def _full_rows_above(head: Sequence[GridRow], header: Header) -> list[GridRow]:
+    """The rows above the header that are too wide to be plainly a title."""
+    named = [at for at, name in enumerate(header.names) if name.strip()]
+    if not header.in_file or not named:
+        return []
+    return [
+        row
+        for row in head[: header.first_item - 1]
+        if any(map(str.strip, row.cells[named[-1] :]))
+        and 2 * sum(bool(cell.strip()) for cell in row.cells) > len(named)
+    ]
+
+
+def _has_answer(row: GridRow) -> bool:
+    return len(row.cells) > 2 and any(BARE_ANSWER.fullmatch(cell.strip()) for cell in row.cells[1:])

@@ -10,7 +10,7 @@ from leaklab.data.reading.table import column_key
 
 _LEAD = r"(?:(?:option|choice|answer|opt|op|ans)[\s_:]*)?"
 _LETTER = re.compile(rf"{_LEAD}[(\[]?([a-z])[)\].:]{{0,2}}", re.IGNORECASE | re.ASCII)
-_LETTER_AND_TEXT = re.compile(r"[(\[]?([A-Za-z])(?:[)\].:]|\s[-–])\s*(.+)", re.DOTALL)
+_LABEL_AND_TEXT = re.compile(r"[(\[]?([A-Za-z]|[0-9]{1,2}(?![.:]\S))(?:[)\].:]|\s[-–])\s*(.+)", re.DOTALL)
 _NUMBER = re.compile(
     rf"{_LEAD}[(\[]?([-+]?\d{{1,18}})(?:[.,]0+)?(?:e\+?0+)?[)\].]?", re.IGNORECASE | re.ASCII
 )
@@ -36,8 +36,8 @@ def readings_of(answer: str, choices: Choices) -> Readings:
         return Readings(_position(letter[1]), None, texts)
     if number:
         return Readings(None, int(number[1]), texts)
-    if not texts and (both := _LETTER_AND_TEXT.fullmatch(answer)):
-        position = _position(both[1])
+    if not texts and (both := _LABEL_AND_TEXT.fullmatch(answer)):
+        position = int(both[1]) - 1 if both[1].isdecimal() else _position(both[1])
         if position in _matching_texts(both[2], choices.texts):
             return Readings(None, None, (position,))
     return Readings(None, None, texts)

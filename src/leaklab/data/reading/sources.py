@@ -1,12 +1,11 @@
-"""The two ways in: a file, folder or Hub id, and rows that are already in memory."""
+"""The way in: a file, a folder or a Hub id."""
 
 import difflib
 import gc
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from leaklab.data.reading.assembly import assemble
 from leaklab.data.reading.benchmark import Benchmark
@@ -15,7 +14,7 @@ from leaklab.data.reading.formats import file_tables
 from leaklab.data.reading.hub import hub_tables, is_hub_id
 from leaklab.data.reading.options import DEFAULT_OPTIONS, ReadOptions, check_options
 from leaklab.data.reading.splits import choose_split
-from leaklab.data.reading.table import Table, is_blank, row_place
+from leaklab.data.reading.table import Table, is_blank
 from leaklab.files.errors import UserError
 
 
@@ -47,16 +46,6 @@ def read_benchmark(source: str | Path, options: ReadOptions = DEFAULT_OPTIONS) -
     if isinstance(source, str) and is_hub_id(source):
         return assemble(source, hub_tables(source, options), options)
     raise UserError(f"{source}: no such file or folder.{_suggestion(path)}")
-
-
-def items_from_rows(
-    rows: Iterable[Mapping[str, Any]], name: str, options: ReadOptions = DEFAULT_OPTIONS
-) -> Benchmark:
-    check_options(options)
-    table = Table(name)
-    for number, row in enumerate(rows, 1):
-        table.add_record(row_place(number), row)
-    return assemble(name, [table], options)
 
 
 def _of_one_split(table: Table, wanted: str | None) -> Table:

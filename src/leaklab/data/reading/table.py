@@ -14,6 +14,12 @@ from leaklab.data.reading.vocabulary import CHOICE_LISTS
 # Stands for a cell whose column occurs twice with different values: a fault only if that column is read.
 CONFLICT = object()
 _NESTING = 3
+_LAST_NUMBER_SIGN = re.compile(r"#[\s.:)]*$")
+_NO_BEFORE_DIGIT = re.compile(r"(?<=[ _])no\.?\s*(?=\d)")
+
+
+class UncomputedFormula(str):
+    """A spreadsheet formula that was saved without its value: a fault only if its column is read."""
 
 
 class RowError(Exception):
@@ -82,8 +88,9 @@ class Table:
 
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
-    """The same for "Option A", "option_a" and "optionA"."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name.strip()
+    """The same for "Option A", "option_a" and "optionA", but not for "Question" and "Question #"."""
+    text = _LAST_NUMBER_SIGN.sub("number", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[\W_]+", "", _NO_BEFORE_DIGIT.sub("", text)) or name.strip()
 
 
 def is_blank(value: object) -> bool:

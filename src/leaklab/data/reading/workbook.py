@@ -2,24 +2,73 @@
 
 import datetime
 import io
-import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
 
 from leaklab.data.reading import limits
 from leaklab.data.reading.grid import HEAD_ROWS, GridRow, filled, find_header, grid_table
+from leaklab.data.reading.number_formats import formatted, unformatted
 from leaklab.data.reading.options import ReadOptions
 from leaklab.data.reading.splits import split_named
-from leaklab.data.reading.table import Table, listed, row_place
+from leaklab.data.reading.table import Table, UncomputedFormula, listed, row_place
 from leaklab.files.errors import UserError, first_line
 
-_PLAIN_FORMAT = re.compile(r"(0+)(?:\.(0+))?(%?)")
+
+class _Sheet:
+    """A sheet's cells as text, with the places of those that may not read as they are shown."""
+
+    def __init__(self, sheet: Any, workbook: bytes) -> None:
+        self._sheet, self._workbook = sheet, workbook
+        self.title: str = sheet.title
+        self.is_visible: bool = sheet.sheet_state == "visible"
+        self.dates: list[str] = []
+        self.unknown_formats: list[str] = []
+
+    def rows(self) -> Iterator[GridRow]:
+        self.dates, self.unknown_formats = [], []
+        for number, cells in enumerate(_cell_rows(self._sheet), 1):
+            yield GridRow(row_place(number), [self._shown(cell) for cell in cells])
+
+    def _shown(self, cell: Any) -> str:
+        value = cell.value
+        if value is None:
+            # "str" marks a formula whose saved value is the empty text.
+            is_empty = cell is EMPTY_CELL or cell.data_type == "str"
+            return "" if is_empty else self._formulas.get(cell.coordinate, "")
+        if isinstance(value, str):
+            return str(unescape(value)).replace("\r\n", "\n")
+        if isinstance(value, datetime.date):
+            self.dates.append(cell.coordinate)
+            return str(value).removesuffix(" 00:00:00")
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return str(value)
+        if (text := formatted(value, cell.number_format or "")) is None:
+            self.unknown_formats.append(cell.coordinate)
+        return text or unformatted(value)
+
+    @cached_property
+    def _formulas(self) -> dict[str, str]:
+        """openpyxl gives either values or formulas, so telling a blank from a formula takes a second pass."""
+        sheet = openpyxl.load_workbook(io.BytesIO(self._workbook), read_only=True)[self.title]
+        return {
+            cell.coordinate: UncomputedFormula(getattr(cell.value, "text", cell.value))
+            for cells in _cell_rows(sheet)
+            for cell in cells
+            if cell.data_type == "f"
+        }
+
+
+def _cell_rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
+    sheet.reset_dimensions()  # some writers state a wrong size, which would cut the sheet short
+    yield from sheet.iter_rows()
 
 
 def workbook_tables(data: bytes, name: str, options: ReadOptions) -> list[Table]:
@@ -32,8 +81,9 @@ def workbook_tables(data: bytes, name: str, options: ReadOptions) -> list[Table]
                 )
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions that openpyxl drops
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheets = _chosen_sheets(book.worksheets, name, options)
-            tables = [_sheet_table(sheet, name, len(book.worksheets) > 1, options) for sheet in sheets]
+            every_sheet = [_Sheet(sheet, data) for sheet in book.worksheets]
+            sheets = _chosen_sheets(every_sheet, name, options)
+            tables = [_sheet_table(sheet, name, len(every_sheet) > 1, options) for sheet in sheets]
     except UserError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML parsers raise
@@ -44,7 +94,7 @@ def workbook_tables(data: bytes, name: str, options: ReadOptions) -> list[Table]
     return tables
 
 
-def _chosen_sheets(sheets: list[Any], name: str, options: ReadOptions) -> list[Any]:
+def _chosen_sheets(sheets: list[_Sheet], name: str, options: ReadOptions) -> list[_Sheet]:
     if options.sheet not in (None, "*"):
         named = [
             sheet for sheet in sheets if sheet.title.strip().lower() == str(options.sheet).strip().lower()
@@ -53,11 +103,7 @@ def _chosen_sheets(sheets: list[Any], name: str, options: ReadOptions) -> list[A
             titles = listed(sheet.title for sheet in sheets)
             raise UserError(f'{name} has no sheet "{options.sheet}" (--sheet). It has: {titles}.')
         return named[:1]
-    heads = {
-        sheet: list(islice(filled(_rows(sheet, [])), HEAD_ROWS))
-        for sheet in sheets
-        if sheet.sheet_state == "visible"
-    }
+    heads = {sheet: list(islice(filled(sheet.rows()), HEAD_ROWS)) for sheet in sheets if sheet.is_visible}
     with_items = [sheet for sheet, head in heads.items() if find_header(head, options).score >= 2]
     if len(with_items) > 1 and options.sheet is None:
         are_splits = any(split_named(sheet.title) for sheet in with_items)
@@ -68,38 +114,16 @@ def _chosen_sheets(sheets: list[Any], name: str, options: ReadOptions) -> list[A
     return with_items or [max(heads, key=lambda sheet: len(heads[sheet]))]
 
 
-def _sheet_table(sheet: Any, name: str, one_of_several: bool, options: ReadOptions) -> Table:
-    dates: list[str] = []
-    table = grid_table(
-        f'{name}, sheet "{sheet.title}"' if one_of_several else name, _rows(sheet, dates), options
-    )
-    if dates:
+def _sheet_table(sheet: _Sheet, name: str, one_of_several: bool, options: ReadOptions) -> Table:
+    table = grid_table(f'{name}, sheet "{sheet.title}"' if one_of_several else name, sheet.rows(), options)
+    if sheet.dates:
         table.warnings.append(
-            f"{table.name} has dates in {listed(dates, 3)}, read as year-month-day. "
+            f"{table.name} has dates in {listed(sheet.dates, 3)}, read as year-month-day. "
             "Excel makes dates of entries such as 1/2: if it did so here, retype them as text."
         )
+    if sheet.unknown_formats:
+        table.warnings.append(
+            f"{table.name} has number formats that were not applied, in {listed(sheet.unknown_formats, 3)}. "
+            "If the plain numbers are wrong there, retype them as text."
+        )
     return table
-
-
-def _rows(sheet: Any, dates: list[str]) -> Iterator[GridRow]:
-    sheet.reset_dimensions()  # some writers state a wrong size, which would cut the sheet short
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        dates += [cell.coordinate for cell in cells if isinstance(cell.value, datetime.date)]
-        yield GridRow(row_place(number), [_shown(cell) for cell in cells])
-
-
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, str):
-        return str(unescape(value)).replace("\r\n", "\n")
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return str(value)
-    if not (plain := _PLAIN_FORMAT.fullmatch(cell.number_format or "")):
-        return f"{value:.15g}"
-    digits, decimals, percent = len(plain[1]), len(plain[2] or ""), plain[3]
-    width = digits + decimals + bool(decimals)
-    return f"{value * 100 if percent else value:0{width}.{decimals}f}{percent}"
