@@ -30,7 +30,7 @@ _SETTINGS = {
 
 
 def percent(share: float | None) -> str:
-    return "" if share is None else f"{100 * share:.1f}"
+    return "" if share is None else f"{100 * share:z.1f}"
 
 
 def with_interval(share: float, interval: Sequence[float]) -> str:
