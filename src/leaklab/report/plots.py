@@ -28,7 +28,8 @@ def _draw_line(axes: Axes, name: str, rows: Sequence[Row], label: str, colour: s
     rows = sorted(rows, key=lambda row: row[name])
     along, scores = [row[name] for row in rows], [100 * row["accuracy"] for row in rows]
     errors = [[100 * abs(row["interval"][end] - row["accuracy"]) for row in rows] for end in (0, 1)]
-    axes.errorbar(along, scores, errors, color=colour, marker="o", capsize=3, label=f"{label}: leaked, 95%")
+    axes.plot(along, scores, color=colour, marker="o", label=f"{label}: leaked, 95%")
+    axes.errorbar(along, scores, errors, fmt="none", color=colour, capsize=3)
     unleaked = [100 * row["control_accuracy"] for row in rows]
     axes.plot(along, unleaked, color=colour, marker="o", mfc="white", ls=":", label=f"{label}: unleaked")
 
