@@ -13,6 +13,7 @@ from pytorch_lightning.plugins.environments import LightningEnvironment  # type:
 from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException  # type: ignore[attr-defined]
 
 from leaklab.files.errors import UserError, first_line
+from leaklab.training.determinism import initialise_vector_maths
 from leaklab.training.progress import Progress
 from leaklab.training.settings import Hardware
 
@@ -32,6 +33,7 @@ def lightning_trainer(
 ) -> Iterator[Trainer]:
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
+    initialise_vector_maths()
     progress = Progress()
     accelerator, _, index = hardware.accelerator.partition(":")
     with warnings.catch_warnings():
