@@ -1,0 +1,34 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from leaklab.files.records import read_record
+from leaklab.pipeline.configs import TABLES
+from leaklab.report.cells import percent
+from leaklab.report.markdown import markdown_table
+
+CHECKOUT = Path(__file__).parents[1]
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_the_results_page_shows_the_stored_tables(name):
+    table = read_record(CHECKOUT / f"docs/results/{name}.json")
+    assert markdown_table(table) in (CHECKOUT / "docs/results.md").read_text(encoding="utf-8")
+
+
+def test_the_readme_repeats_the_first_seeds_figures():
+    readme = (CHECKOUT / "README.md").read_text(encoding="utf-8").replace("**", "")
+    rows = read_record(CHECKOUT / "docs/results/laundering.json")["rows"][:4]
+    shown = re.findall(r"\| ([\d.]+) \| ([\d.]+) \|", readme)
+    assert shown == [(percent(row["accuracy"]), percent(row["control_accuracy"])) for row in rows]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, heading in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.MULTILINE)
+            assert heading in [title.lower().replace(" ", "-") for title in titles]
