@@ -34,7 +34,10 @@ def test_a_saved_scorer_comes_back_the_same(new_scorer, items, tmp_path, model):
     save_scorer(scorer, TEACHER, tmp_path)
     loaded = load_trained(ModelSpec(str(tmp_path)))
     assert (loaded.scorer.kind, loaded.scorer.max_length, loaded.lineage) == (scorer.kind, 40, TEACHER)
-    assert torch.equal(*(score_items(each, items, Hardware()).scores for each in (scorer, loaded.scorer)))
+    torch.testing.assert_close(loaded.scorer.state_dict(), scorer.state_dict(), atol=0, rtol=0)
+    # Some processors round by how weights are aligned in memory, and loading changes that.
+    before, after = (score_items(each, items, Hardware()).scores for each in (scorer, loaded.scorer))
+    torch.testing.assert_close(after, before, atol=1e-7, rtol=1e-5)
 
 
 def test_plain_transformers_opens_a_saved_model(saved):
