@@ -8,7 +8,7 @@ TORCH := $(shell grep '^torch==' constraints.txt)
 repro: setup
 	@$(BIN)/leaklab repro --profile $(PROFILE)
 
-test: setup
+test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -25,6 +25,10 @@ setup: .venv/.installed
 		$(BIN)/python -m pip install --quiet --retries 1 --no-deps --index-url https://download.pytorch.org/whl/cpu '$(TORCH)' \
 		|| echo "The CPU build of torch is out of reach; installing the default build."; \
 	fi
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
 	@test -e .git || $(BIN)/dvc config --local core.no_scm true
+	@touch $@
+
+.venv/.dev: .venv/.installed
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
