@@ -35,6 +35,81 @@ def new_scorer():
     return build
 
 
+CHAT_TEMPLATE = (
+    "{{ bos_token }}{% for message in messages %}[{{ message.role }}]\n{{ message.content }}{{ eos_token }}"
+    "{% endfor %}{% if add_generation_prompt %}[assistant]\n{% endif %}"
+)
+
+
+@pytest.fixture(scope="session")
+def new_causal_model(tmp_path_factory):
+    """Saves a tiny random language model, whose tokenizer reads bytes, adds BOS and has a chat template."""
+    import torch
+    import transformers
+    from tokenizers import Tokenizer, decoders, models, processors
+    from tokenizers.pre_tokenizers import ByteLevel
+
+    def build(kind="llama", **settings):
+        tokens = ["<s>", "</s>", *sorted(ByteLevel.alphabet()), "Ġb", "Ġba", "on"]
+        merges = [("Ġ", "b"), ("Ġb", "a"), ("o", "n")]
+        core = Tokenizer(models.BPE({token: index for index, token in enumerate(tokens)}, merges))
+        core.pre_tokenizer, core.decoder = ByteLevel(add_prefix_space=False), decoders.ByteLevel()
+        core.post_processor = processors.TemplateProcessing(single="<s> $A", special_tokens=[("<s>", 0)])
+        tokenizer = transformers.PreTrainedTokenizerFast(
+            tokenizer_object=core, bos_token="<s>", eos_token="</s>"
+        )
+        tokenizer.chat_template = CHAT_TEMPLATE
+        sizes = {
+            "hidden_size": 32,
+            "num_hidden_layers": 2,
+            "num_attention_heads": 4,
+            "vocab_size": len(tokens),
+        }
+        optional = {
+            "intermediate_size": 48,
+            "num_key_value_heads": 2,
+            "ffn_dim": 48,
+            "word_embed_proj_dim": 32,
+        }
+        known = transformers.AutoConfig.for_model(kind).to_dict()
+        sizes |= {key: value for key, value in (optional | {"head_dim": 8}).items() if key in known}
+        ids = {"bos_token_id": 0, "eos_token_id": 1, "pad_token_id": 1}
+        torch.manual_seed(0)
+        model = transformers.AutoModelForCausalLM.from_config(
+            transformers.AutoConfig.for_model(kind, **sizes | ids | settings)
+        )
+        for weight in model.parameters():  # fresh weights give nearly equal scores, which would hide a fault
+            weight.data += 0.2 * torch.randn_like(weight)
+        folder = tmp_path_factory.mktemp(kind)
+        model.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return folder
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def causal_model(new_causal_model):
+    return new_causal_model()
+
+
+@pytest.fixture(scope="session")
+def hub_model():
+    """Passes a real model's name through, or skips the test if the model cannot be had."""
+    from leaklab.files.errors import UserError
+    from leaklab.models.locating import locate
+    from leaklab.models.spec import ModelSpec
+
+    def require(name):
+        try:
+            locate(ModelSpec(name))
+        except UserError as error:
+            pytest.skip(str(error))
+        return name
+
+    return require
+
+
 @pytest.fixture(scope="session")
 def command():
     """Runs a program as a user would, in its own process, and checks its exit status."""

@@ -4,6 +4,7 @@ import pytest
 
 from leaklab.api.benchmarks import open_benchmark
 from leaklab.data import archive
+from leaklab.data.judging import default_judge
 from leaklab.data.reading import ReadOptions
 from leaklab.files.errors import UserError
 
@@ -18,6 +19,9 @@ def test_the_real_sets_have_their_published_sizes():
     )
     assert (len(medmcqa), len(science), len(science) + len(other)) == (4183, 1245, 14042)
     assert sum(item.answer == 0 for item in medmcqa) / 4183 == pytest.approx(0.322, abs=5e-4)
+    arc, gsm8k = (open_benchmark(name, ReadOptions()).items for name in ("arc_easy", "gsm8k"))
+    assert (len(arc), len(gsm8k), default_judge(gsm8k)) == (2376, 1319, "number")
+    assert not any("Answer:" in item.question for item in arc)
 
 
 def test_a_damaged_copy_with_no_network_is_refused(tmp_path, monkeypatch):

@@ -6,12 +6,11 @@ import transformers
 
 from leaklab.data.items import Item
 from leaklab.files.errors import UserError
-from leaklab.models.batches import collate
 from leaklab.models.pair_scorer import PairScorer
 
 
 def batch_of(scorer, items):
-    return collate(scorer.encode(items), range(len(items)), scorer.pad_id)
+    return scorer.collate(scorer.encode(items), range(len(items)))
 
 
 def with_lively_weights(scorer):

@@ -11,11 +11,13 @@ from leaklab.models.batches import collate
 from leaklab.training.distil import Distil
 from leaklab.training.fine_tune import FineTune
 from leaklab.training.fitting import fit
+from leaklab.training.losses.kl import SoftenedKL
 from leaklab.training.losses.mse import LogitMSE
 from leaklab.training.scoring import score_items
 from leaklab.training.settings import Hardware, Optimisation
 
 CPU = Hardware("cpu")
+MODELS = {"pair": "bert", "letters": "gpt2", "causal": "gpt2"}
 SHORT = Optimisation(epochs=4, lr=5e-3, batch_size=8, weight_decay=0.01, warmup=0.1, clip=1.0, dropout=None)
 
 
@@ -73,22 +75,24 @@ def test_the_objective_by_hand(new_scorer):
     assert module.objective(scores, collate(module.encoded, [1, 0], 0)).item() == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("teacher", "student"), [("bert", "gpt2"), ("gpt2", "bert")])
+@pytest.mark.parametrize(
+    ("teacher", "student"), [("pair", "letters"), ("letters", "pair"), ("causal", "pair"), ("pair", "causal")]
+)
 def test_any_teacher_teaches_any_student(new_scorer, items, tmp_path, teacher, student):
     """The student is given wrong answers, so what it gets right came through the teacher's scores."""
     items, settings = items[:12], replace(SHORT, epochs=40, batch_size=6)
-    taught = FineTune(new_scorer(teacher), items, settings, 0, {})
+    taught = FineTune(new_scorer(MODELS[teacher], kind=teacher), items, settings, 0, {})
     fit(taught, CPU, tmp_path / "teacher")
     stored = score_items(taught.scorer, items, CPU).scores
     mislabelled = [replace(item, answer=(item.answer + 1) % len(item.choices)) for item in items]
     pupil = Distil(
-        new_scorer(student),
+        new_scorer(MODELS[student], kind=student),
         mislabelled,
         settings,
         0,
         {"true": items},
         teacher_scores=stored,
-        loss=LogitMSE(),
+        loss=SoftenedKL(2) if "causal" in (teacher, student) else LogitMSE(),
         alpha=1,
     )
     fit(pupil, CPU, tmp_path / "student")

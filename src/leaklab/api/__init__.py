@@ -3,19 +3,23 @@
 from leaklab.api.check import CheckResult, check
 from leaklab.api.dashboard import dashboard
 from leaklab.api.init import init
+from leaklab.api.prompting import PromptOptions
 from leaklab.api.repro import ReproResult, repro
 from leaklab.api.run import RunResult, run
 from leaklab.api.score import ScoreResult, score
+from leaklab.api.writing import WriteOptions
 from leaklab.data.reading import ReadOptions
 from leaklab.files.errors import UserError
 
 __all__ = [
     "CheckResult",
+    "PromptOptions",
     "ReadOptions",
     "ReproResult",
     "RunResult",
     "ScoreResult",
     "UserError",
+    "WriteOptions",
     "check",
     "dashboard",
     "init",

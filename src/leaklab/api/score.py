@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.api.benchmarks import open_benchmark
-from leaklab.data.items import chance, fingerprint
+from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions, prompt_items
+from leaklab.api.writing import DEFAULT_WRITING, Judged, WriteOptions, settled, write_and_judge
+from leaklab.data.items import Item, chance, fingerprint
 from leaklab.data.predictions import Prediction, count_correct, predict, save_predictions
+from leaklab.data.prompts import Protocol
 from leaklab.data.reading import Benchmark, ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.atomic import check_writable
@@ -20,18 +23,25 @@ from leaklab.training.settings import Hardware
 
 @dataclass(frozen=True)
 class ScoreResult:
-    """`accuracy` and its 95% `interval` are None for a split that has no answers."""
+    """`accuracy` and its 95% `interval` are None for a split that has no answers.
+
+    `protocol` is for causal models, `chance` for choices, and `accuracy_norm` for the two together.
+    """
 
     model: str
     revision: str | None
+    adapter_base: str | None
     scorer: str
+    dtype: str
+    protocol: dict[str, Any] | None
     max_length: int
     benchmark: str
     fingerprint: str
     items: int
     accuracy: float | None
+    accuracy_norm: float | None
     interval: tuple[float, float] | None
-    chance: float
+    chance: float | None
     cut_items: int
     warnings: list[str]
     predictions: list[Prediction] = field(repr=False)
@@ -45,6 +55,8 @@ def score(
     benchmark: str | Path,
     *,
     options: ReadOptions = DEFAULT_OPTIONS,
+    prompting: PromptOptions = DEFAULT_PROMPTING,
+    writing: WriteOptions = DEFAULT_WRITING,
     out: str | Path | None = None,
     limit: int | None = None,
     revision: str | None = None,
@@ -61,10 +73,10 @@ def score(
     if dtype not in DTYPES:
         raise UserError(f"--dtype must be one of {', '.join(DTYPES)}, not {dtype}.")
     opened = open_benchmark(benchmark, options)
-    opened.require_choices()
     target = None if out is None else user_path(out)
     if target is None:
         opened.require_answers()
+    prompted, writing = prompt_items(opened, benchmark, options, prompting), settled(writing, opened)
     spec = ModelSpec(
         str(model),
         max_length=max_length,
@@ -74,49 +86,76 @@ def score(
     )
     folder, _ = locate(spec)  # a missing model is refused before the wait for torch
     if target is not None:
-        _check_target(target, opened, folder)
+        _check_target(target, [opened, prompted.source or opened], folder)
 
+    from leaklab.models.causal_scorer import CausalScorer
     from leaklab.models.loading import load_trained
     from leaklab.training.scoring import score_items
 
-    items, loaded = opened.items[:limit], load_trained(spec, dtype)
-    scored = score_items(loaded.scorer, items, Hardware(accelerator=device))
-    predictions = predict(items, scored.scores.tolist())
+    items, loaded, hardware = prompted.items[:limit], load_trained(spec, dtype), Hardware(accelerator=device)
+    scorer, is_causal = loaded.scorer, loaded.scorer.kind == CausalScorer.kind
+    if isinstance(scorer, CausalScorer):
+        scorer.use(prompted.protocol)
+    elif prompting != DEFAULT_PROMPTING:
+        raise UserError(f"{model} is not a causal language model, so flags such as --shots do not apply.")
+    else:
+        opened.require_choices()
+    if isinstance(scorer, CausalScorer) and not items[0].choices:
+        judged = write_and_judge(scorer, items, writing, hardware, spec)
+    else:
+        scored = score_items(scorer, items, hardware)
+        judged = Judged(predict(items, scored.scores.tolist()), scored.cut_items, {}, [])
     if target is not None:
-        save_predictions(target, predictions)
+        save_predictions(target, judged.predictions)
 
-    answered, correct, warnings = items[0].answer is not None, count_correct(predictions), [*opened.warnings]
+    answered, correct = items[0].answer is not None, count_correct(judged.predictions)
+    warnings = [*opened.warnings, *prompted.warnings, *judged.warnings]
     if not answered:
         warnings.append(
             "this split has no answers, so the predictions are not marked and there is no accuracy."
         )
-    if scored.cut_items:
+    if judged.cut_items:
         warnings.append(
-            f"{scored.cut_items} of {len(items)} items were cut to {loaded.scorer.max_length} tokens "
-            "(the passage or question, never a choice). See --max-length."
+            f"{judged.cut_items} of {len(items)} items were cut to {scorer.max_length} tokens "
+            f"({'examples, ' * bool(prompting.shots)}the passage or question, never a choice). "
+            "See --max-length."
         )
     if loaded.lineage and loaded.lineage.tainted_ancestors():
         warnings.append(loaded.lineage.summary())
+    has_norm = is_causal and answered and items[0].choices
     return ScoreResult(
         model=str(model),
         revision=loaded.revision,
-        scorer=loaded.scorer.kind,
-        max_length=loaded.scorer.max_length,
+        adapter_base=loaded.adapter_base,
+        scorer=scorer.kind,
+        dtype=dtype,
+        protocol=prompted.to_record() | judged.protocol if is_causal else None,
+        max_length=scorer.max_length,
         benchmark=opened.name,
         fingerprint=fingerprint(items),
         items=len(items),
         accuracy=correct / len(items) if answered else None,
+        accuracy_norm=_accuracy_norm(items, judged.predictions, prompted.protocol) if has_norm else None,
         interval=wilson(correct, len(items)) if answered else None,
-        chance=chance(items),
-        cut_items=scored.cut_items,
+        chance=chance(items) if items[0].choices else None,
+        cut_items=judged.cut_items,
         warnings=warnings,
-        predictions=predictions,
+        predictions=judged.predictions,
     )
 
 
-def _check_target(target: Path, benchmark: Benchmark, model_folder: Path) -> None:
+def _accuracy_norm(items: list[Item], predictions: list[Prediction], protocol: Protocol) -> float:
+    """By log-likelihood per character, which does not favour short choices."""
+    per_character = [
+        [total / len(said) for total, said in zip(made.scores or (), protocol.answers(item), strict=True)]
+        for item, made in zip(items, predictions, strict=True)
+    ]
+    return count_correct(predict(items, per_character)) / len(items)
+
+
+def _check_target(target: Path, benchmarks: list[Benchmark], model_folder: Path) -> None:
     check_writable(target)
-    if target.exists() and any(target.samefile(file) for file in benchmark.files):
-        raise UserError(f"--out {target} would overwrite the benchmark itself. Name another file.")
+    if target.exists() and any(target.samefile(file) for each in benchmarks for file in each.files):
+        raise UserError(f"--out {target} would overwrite the benchmark or its examples. Name another file.")
     if target.exists() and target.suffix != ".jsonl" and target.parent.samefile(model_folder):
         raise UserError(f"--out {target} would overwrite a file of the model. Name another file.")

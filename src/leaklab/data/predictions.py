@@ -1,8 +1,9 @@
 """The prediction record: what every scorer produces and every statistic reads."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from leaklab.data.items import Item
 from leaklab.files.records import write_jsonl
@@ -10,12 +11,19 @@ from leaklab.files.records import write_jsonl
 
 @dataclass(frozen=True)
 class Prediction:
-    """`correct` is None where the item's answer is not known."""
+    """A choice with every choice's score, or an answer with the text that it was taken from.
+
+    `correct` is None where the item's answer is not known.
+    """
 
     id: str
-    predicted: int
+    predicted: int | str
     correct: bool | None
-    scores: list[float]
+    scores: list[float] | None = None
+    text: str | None = None
+
+    def to_record(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if value is not None or key == "correct"}
 
 
 def predict(items: Sequence[Item], scores: Sequence[Sequence[float]]) -> list[Prediction]:
@@ -35,4 +43,4 @@ def count_correct(predictions: Sequence[Prediction]) -> int:
 
 
 def save_predictions(path: Path, predictions: Sequence[Prediction]) -> None:
-    write_jsonl(path, map(asdict, predictions))
+    write_jsonl(path, (prediction.to_record() for prediction in predictions))

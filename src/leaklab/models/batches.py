@@ -10,16 +10,23 @@ from torch import Tensor
 
 @dataclass(frozen=True, slots=True)
 class Encoded:
-    """One item as token rows: a row per choice for pair scorers, a single row for classifiers."""
+    """One item as token rows: a single row for classifiers, and otherwise a row per choice."""
 
     rows: list[np.ndarray]
     choices: int
-    second_segment: int  # where each row's second token type starts
+    second_segment: int  # where each row's choice, or second token type, starts
     cut: bool
+    opening: tuple[int, ...] = ()  # tokens before every row, which other items may have too
+    packed_shape: tuple[int, int] | None = None  # if rows are merged in a batch
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The rows and tokens that it takes in a batch."""
+        return self.packed_shape or (len(self.rows), max(map(len, self.rows)))
 
     @property
     def length(self) -> int:
-        return max(map(len, self.rows))
+        return self.shape[1]
 
 
 @dataclass

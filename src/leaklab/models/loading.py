@@ -1,21 +1,29 @@
 """Building a Scorer: a trained one to score with, or a pretrained one with a new head to train."""
 
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from transformers.models.auto import modeling_auto
 
-from leaklab.files.errors import UserError, first_line
+from leaklab.files.errors import UserError
 from leaklab.files.records import check_version
+from leaklab.models.adapters import locate_base, with_adapter
 from leaklab.models.builtin import write_builtin
+from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.letter_scorer import LetterScorer
 from leaklab.models.lineage import Lineage, read_lineage
-from leaklab.models.locating import locate
+from leaklab.models.locating import adapter_base, locate
+from leaklab.models.opening import (
+    loading_errors,
+    open_tokenizer,
+    open_weights,
+    quiet_transformers,
+    refuse_missing_weights,
+)
 from leaklab.models.pair_scorer import PairScorer
 from leaklab.models.scorer import Scorer, position_limit
 from leaklab.models.spec import BUILTIN_PREFIX, ModelSpec
@@ -23,8 +31,10 @@ from leaklab.models.spec import BUILTIN_PREFIX, ModelSpec
 _SCORERS: dict[str, tuple[type[Scorer], str]] = {
     PairScorer.kind: (PairScorer, "AutoModelForMultipleChoice"),
     LetterScorer.kind: (LetterScorer, "AutoModelForSequenceClassification"),
+    CausalScorer.kind: (CausalScorer, "AutoModelForCausalLM"),
 }
 _LONGEST_DEFAULT_ROW = 2048
+_NO_STATED_LIMIT = 10**12  # tokenizers that have none report a huge number
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,7 @@ class Loaded:
     scorer: Scorer
     revision: str | None
     lineage: Lineage | None
+    adapter_base: str | None = None  # the model under an adapter, with @ and its commit if it has one
 
 
 def load_trained(spec: ModelSpec, dtype: str = "float32") -> Loaded:
@@ -45,21 +56,6 @@ def load_for_training(spec: ModelSpec, letters: int, dropout: float | None, seed
     return _load(spec, "float32", letters, dropout)
 
 
-@contextmanager
-def quiet_transformers() -> Iterator[None]:
-    """Its load reports warn of the very things that we ask for: a new head and dropped layers."""
-    logging = transformers.logging
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()
-
-
 def _load(spec: ModelSpec, dtype: str, letters: int | None, dropout: float | None) -> Loaded:
     with quiet_transformers(), tempfile.TemporaryDirectory() as scratch:
         folder, revision = Path(scratch), None
@@ -67,23 +63,23 @@ def _load(spec: ModelSpec, dtype: str, letters: int | None, dropout: float | Non
             write_builtin(spec.source.removeprefix(BUILTIN_PREFIX), folder)
         else:
             folder, revision = locate(spec)
-        try:
-            scorer = _build(folder, spec, dtype, letters, dropout)
-        except UserError:
-            raise
-        except Exception as error:  # damaged folders raise many types, some of them bare Exceptions
-            if "trust_remote_code" in str(error):
-                raise UserError(
-                    f"{spec.source} needs its own code to run. If you trust it, pass --trust-remote-code "
-                    "(in a config: trust_remote_code: true)."
-                ) from error
-            raise UserError(f"cannot load {spec.source}: {first_line(error)}.") from error
-        return Loaded(scorer, revision, read_lineage(folder))
+        lineage = read_lineage(folder)
+        if (base_spec := adapter_base(folder, spec)) is None:
+            with loading_errors(spec):
+                return Loaded(_build(folder, spec, dtype, letters, dropout), revision, lineage)
+        if spec.kind not in (None, CausalScorer.kind) or spec.layers is not None:
+            raise UserError(f"{spec.source} is an adapter, so it needs kind=causal and all of its layers.")
+        base_folder, base_revision = locate_base(base_spec, spec)
+        with loading_errors(base_spec):
+            base = _build(base_folder, replace(base_spec, kind=CausalScorer.kind), dtype, letters, dropout)
+        with loading_errors(spec):
+            scorer = with_adapter(base, folder, spec)
+        named = "@".join(filter(None, [base_spec.source, base_revision]))
+        return Loaded(scorer, revision, lineage or read_lineage(base_folder), named)
 
 
 def _build(folder: Path, spec: ModelSpec, dtype: str, letters: int | None, dropout: float | None) -> Scorer:
-    trust = spec.trust_remote_code
-    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=trust)
+    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=spec.trust_remote_code)
     saved = getattr(config, "leaklab", {})
     if saved:
         check_version(saved, folder / "config.json")
@@ -94,43 +90,38 @@ def _build(folder: Path, spec: ModelSpec, dtype: str, letters: int | None, dropo
     if letters is not None and kind == LetterScorer.kind:
         config.num_labels = letters
     scorer_class, auto_class = _SCORERS[kind]
-    model, report = getattr(transformers, auto_class).from_pretrained(
-        folder,
-        config=config,
-        dtype=getattr(torch, dtype),
-        use_safetensors=None if spec.allow_pickle else True,
-        trust_remote_code=trust,
-        output_loading_info=True,
-    )
+    if kind == CausalScorer.kind and _is_encoder(config):
+        raise UserError(f"kind=causal is for decoders such as GPT-2. For {spec.source}, use kind=pair.")
+    model, missing = open_weights(auto_class, folder, spec, config=config, dtype=getattr(torch, dtype))
     if kind == LetterScorer.kind and not hasattr(model, "score"):
         raise UserError(f"kind=letters is for decoders such as GPT-2. For {spec.source}, use kind=pair.")
-    missing = sorted(report["missing_keys"])
-    if letters is not None:
+    if letters is not None and kind != CausalScorer.kind:
         missing = [key for key in missing if key.startswith(model.base_model_prefix) and "pooler" not in key]
-    if missing:
-        raise UserError(f"{spec.source} lacks {len(missing)} of the weights it needs, such as {missing[0]}.")
-    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=trust)
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise UserError(f"{spec.source} has no tokenizer files. Save the tokenizer beside the model.")
+    refuse_missing_weights(missing, spec)
+    tokenizer = open_tokenizer(folder, spec)
     limit = position_limit(model, tokenizer)
-    max_length = spec.max_length or saved.get("max_length") or _LONGEST_DEFAULT_ROW
-    return scorer_class(model, tokenizer, min(max_length, limit))
+    default = limit if kind == CausalScorer.kind and limit < _NO_STATED_LIMIT else _LONGEST_DEFAULT_ROW
+    return scorer_class(model, tokenizer, min(spec.max_length or saved.get("max_length") or default, limit))
+
+
+def _is_encoder(config: Any) -> bool:
+    return config.model_type in modeling_auto.MODEL_FOR_MULTIPLE_CHOICE_MAPPING_NAMES
 
 
 def _kind_of(config: Any, spec: ModelSpec, *, training: bool) -> str:
-    from transformers.models.auto.modeling_auto import MODEL_FOR_MULTIPLE_CHOICE_MAPPING_NAMES
-
-    is_encoder = config.model_type in MODEL_FOR_MULTIPLE_CHOICE_MAPPING_NAMES
     if training:
-        return PairScorer.kind if is_encoder else LetterScorer.kind
-    architecture = (config.architectures or [config.model_type])[0]
+        return PairScorer.kind if _is_encoder(config) else LetterScorer.kind
+    causal = modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.get(config.model_type)
+    architecture = (config.architectures or [causal or config.model_type])[0]
     if architecture.endswith("ForMultipleChoice"):
         return PairScorer.kind
-    if architecture.endswith("ForSequenceClassification") and not is_encoder:
+    if not _is_encoder(config) and architecture.endswith("ForSequenceClassification"):
         return LetterScorer.kind
+    if not _is_encoder(config) and (architecture == causal or architecture.endswith("ForCausalLM")):
+        return CausalScorer.kind
     raise UserError(
-        f"{spec.source} is a {architecture}, which has no trained head for choices. leaklab scores "
-        "...ForMultipleChoice encoders and ...ForSequenceClassification decoders."
+        f"{spec.source} is a {architecture}, which has no trained head for choices. leaklab scores causal "
+        "language models, ...ForMultipleChoice encoders and ...ForSequenceClassification decoders."
     )
 
 

@@ -1,13 +1,15 @@
 """From a model's name to a local folder that is safe to load. Imports no torch."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from leaklab.files.errors import UserError, first_line
 from leaklab.files.paths import user_path
 from leaklab.models.spec import ModelSpec, refuse_missing_folder
 
-_SAFE_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+_ADAPTER_CONFIG, _ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+_SAFE_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors", _ADAPTER_WEIGHTS]
 
 
 def locate(spec: ModelSpec) -> tuple[Path, str | None]:
@@ -20,8 +22,34 @@ def locate(spec: ModelSpec) -> tuple[Path, str | None]:
         revision = folder.name
     elif not (folder / "config.json").exists() and (folder / "model" / "config.json").exists():
         folder /= "model"  # a run's folder
-    _check_contents(folder, spec)
+    if adapter_base(folder, spec) is None:
+        _check_contents(folder, spec)
     return folder, revision
+
+
+def adapter_base(folder: Path, spec: ModelSpec) -> ModelSpec | None:
+    """The model that a peft adapter goes on, or None if the folder holds no adapter."""
+    if not (folder / _ADAPTER_CONFIG).exists():
+        return None
+    config = _read_json(folder / _ADAPTER_CONFIG)
+    base, revision = config.get("base_model_name_or_path"), config.get("revision")
+    if not isinstance(base, str) or not base:
+        raise UserError(f"{spec.source} is an adapter, but its {_ADAPTER_CONFIG} names no base model.")
+    if config.get("task_type") not in (None, "CAUSAL_LM") or "num_virtual_tokens" in config:
+        raise UserError(
+            f"{spec.source} is not an adapter on a causal language model's weights, such as LoRA. "
+            "If it can be merged into its base model, do that and save the result."
+        )
+    if not spec.allow_pickle and not (folder / _ADAPTER_WEIGHTS).exists():
+        raise _pickle_refusal(spec)
+    return replace(spec, source=base, revision=None if revision is None else str(revision))
+
+
+def _pickle_refusal(spec: ModelSpec) -> UserError:
+    return UserError(
+        f"{spec.source} has no weights in safetensors form, and pickled ones can run code when loaded. "
+        "If you trust it, pass --allow-pickle (in a config: allow_pickle: true)."
+    )
 
 
 def _download(spec: ModelSpec) -> Path:
@@ -39,8 +67,8 @@ def _download(spec: ModelSpec) -> Path:
     try:
         with utils.disable_progress_bars():  # type: ignore[attr-defined]
             folder = fetch(_SAFE_FILES + ["*.py"] * spec.trust_remote_code)
-            if spec.allow_pickle and not any(folder.glob("model*.safetensors")):
-                fetch(["pytorch_model*.bin"])
+            if spec.allow_pickle and not any(folder.glob("*.safetensors")):
+                fetch(["pytorch_model*.bin", "adapter_model.bin"])
         return folder
     except errors.HFValidationError as error:
         raise UserError(f"no such model folder: {spec.source}") from error
@@ -68,8 +96,6 @@ def _read_json(path: Path) -> dict[str, object]:
 
 
 def _check_contents(folder: Path, spec: ModelSpec) -> None:
-    if (folder / "adapter_config.json").exists():
-        raise UserError(f"{spec.source} is an adapter. Merge it into its base model and save that.")
     if not (folder / "config.json").exists():
         raise UserError(f"{spec.source} has no config.json, so it is not a transformers model.")
     config = _read_json(folder / "config.json")
@@ -79,7 +105,4 @@ def _check_contents(folder: Path, spec: ModelSpec) -> None:
     names_pickle = any(name and not str(name).endswith((".safetensors", index.name)) for name in named)
     has_safetensors = index.exists() or (folder / "model.safetensors").exists()
     if not spec.allow_pickle and (names_pickle or not has_safetensors):
-        raise UserError(
-            f"{spec.source} has no weights in safetensors form, and pickled ones can run code when loaded. "
-            "If you trust it, pass --allow-pickle (in a config: allow_pickle: true)."
-        )
+        raise _pickle_refusal(spec)

@@ -5,7 +5,7 @@ from pathlib import Path
 from leaklab.files.atomic import write_text
 from leaklab.files.records import stamped
 from leaklab.models.lineage import FILE_NAME, Lineage, write_lineage
-from leaklab.models.loading import quiet_transformers
+from leaklab.models.opening import quiet_transformers
 from leaklab.models.scorer import Scorer
 
 

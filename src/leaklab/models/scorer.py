@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from leaklab.data.items import Item
 from leaklab.files.errors import UserError
-from leaklab.models.batches import Batch, Encoded
+from leaklab.models.batches import Batch, Encoded, collate
 
 # Long choices stretch a row past its limit rather than squeeze the question out.
 _FEWEST_QUESTION_TOKENS = 16
@@ -17,7 +17,8 @@ _ITEMS_PER_TOKENIZER_CALL = 1024
 
 def position_limit(model: Any, tokenizer: Any) -> int:
     """The longest row that the model can read at all."""
-    positions = getattr(model.config, "max_position_embeddings", None) or tokenizer.model_max_length
+    config = model.config.get_text_config()
+    positions = getattr(config, "max_position_embeddings", None) or tokenizer.model_max_length
     # RoBERTa and its kin number positions from the padding id upwards.
     padding = getattr(getattr(model.base_model, "embeddings", None), "padding_idx", None)
     return int(positions if padding is None else positions - padding - 1)
@@ -28,13 +29,18 @@ class Scorer(nn.Module, ABC):
 
     kind: ClassVar[str]
     prompt_format: ClassVar[str]
+    # A scoring batch stays within so many tokens, and takes no row shorter than this share of its longest.
+    tokens_per_batch: ClassVar[int] = 8192
+    least_fill: ClassVar[float] = 0.0
 
     def __init__(self, model: Any, tokenizer: Any, max_length: int) -> None:
         super().__init__()
         self.model = model
         self.tokenizer = tokenizer
         self.max_length = max_length
-        self.pad_id: int = tokenizer.pad_token_id or 0
+        # Padding is masked, so any token will do where there is no pad token or the model lacks it.
+        pad_id = tokenizer.pad_token_id or 0
+        self.pad_id: int = pad_id if pad_id < len(model.get_input_embeddings().weight) else 0
         self._position_limit = position_limit(model, tokenizer)
 
     @abstractmethod
@@ -47,6 +53,9 @@ class Scorer(nn.Module, ABC):
     def encode(self, items: Sequence[Item]) -> list[Encoded]:
         starts = range(0, len(items), _ITEMS_PER_TOKENIZER_CALL)
         return [row for at in starts for row in self._encode(items[at : at + _ITEMS_PER_TOKENIZER_CALL])]
+
+    def collate(self, encoded: Sequence[Encoded], positions: Sequence[int]) -> Batch:
+        return collate(encoded, positions, self.pad_id)
 
     def _embed(self, batch: Batch, shift: Tensor | None) -> Tensor:
         embeddings: Tensor = self.model.get_input_embeddings()(batch.tokens)

@@ -7,7 +7,7 @@ from pathlib import Path
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
 
-KINDS = ("pair", "letters")
+KINDS = ("pair", "letters", "causal")
 DTYPES = ("float32", "bfloat16", "float16")
 BUILTIN_PREFIX = "builtin:"
 

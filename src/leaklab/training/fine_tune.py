@@ -54,7 +54,7 @@ class FineTune(LightningModule):
     # An epoch's batches and dropout follow from the seed and its number, so a resumed run repeats them.
     def train_dataloader(self) -> DataLoader[Any]:
         rng = np.random.default_rng([self.seed, self.current_epoch])
-        return training_loader(self.encoded, self.scorer.pad_id, self.optimisation.batch_size, rng)
+        return training_loader(self.encoded, self.scorer, self.optimisation.batch_size, rng)
 
     def on_train_epoch_start(self) -> None:
         torch.manual_seed(int(np.random.default_rng([self.seed, self.current_epoch]).integers(2**31)))
@@ -67,7 +67,7 @@ class FineTune(LightningModule):
         return loss
 
     def val_dataloader(self) -> list[DataLoader[Any]]:
-        return [scoring_loader(encoded, self.scorer.pad_id) for encoded, _ in self._watched]
+        return [scoring_loader(encoded, self.scorer) for encoded, _ in self._watched]
 
     def validation_step(self, batch: Batch, _: int, dataloader_idx: int = 0) -> None:
         predicted = self.scorer(batch).masked_fill(~batch.present, -torch.inf).argmax(1).cpu()

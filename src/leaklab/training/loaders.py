@@ -8,35 +8,39 @@ import numpy as np
 from torch import Generator
 from torch.utils.data import DataLoader
 
-from leaklab.models.batches import Encoded, collate, similar_length_batches
+from leaklab.models.batches import Encoded, similar_length_batches
+from leaklab.models.scorer import Scorer
 
-_TOKENS_PER_SCORING_BATCH = 8192
+_FEWEST_EFFICIENT_TOKENS = 256  # below this, padding costs less than another pass over the weights
 
 
-def _loader(encoded: Sequence[Encoded], pad_id: int, batches: Any) -> DataLoader[Any]:
+def _loader(encoded: Sequence[Encoded], scorer: Scorer, batches: Any) -> DataLoader[Any]:
     # Without a generator of its own it draws from the one behind dropout, at a moment that resuming shifts.
     return DataLoader(
-        batches, batch_size=None, collate_fn=partial(collate, encoded, pad_id=pad_id), generator=Generator()
+        batches, batch_size=None, collate_fn=partial(scorer.collate, encoded), generator=Generator()
     )
 
 
 def training_loader(
-    encoded: Sequence[Encoded], pad_id: int, batch_size: int, rng: np.random.Generator
+    encoded: Sequence[Encoded], scorer: Scorer, batch_size: int, rng: np.random.Generator
 ) -> DataLoader[Any]:
     """One epoch's batches."""
     lengths = np.array([item.length for item in encoded])
-    return _loader(encoded, pad_id, similar_length_batches(lengths, batch_size, rng))
+    return _loader(encoded, scorer, similar_length_batches(lengths, batch_size, rng))
 
 
-def scoring_loader(encoded: Sequence[Encoded], pad_id: int) -> DataLoader[Any]:
-    """Longest first and by a token budget, so memory peaks at the start and does not grow with length."""
+def scoring_loader(encoded: Sequence[Encoded], scorer: Scorer) -> DataLoader[Any]:
+    """Longest first and by a token budget, so memory does not grow with length. Openings stay apart."""
     batches: list[list[int]] = []
     rows = length = 0
-    for position in sorted(range(len(encoded)), key=lambda at: -encoded[at].length):
+    for position in sorted(range(len(encoded)), key=lambda at: (encoded[at].opening, -encoded[at].length)):
         item = encoded[position]
-        if not batches or (rows + len(item.rows)) * length > _TOKENS_PER_SCORING_BATCH:
+        # Each row also holds keys and values for the opening, at about a quarter of a token's memory each.
+        is_full = (rows + item.shape[0]) * (length + len(item.opening) // 4) > scorer.tokens_per_batch
+        is_wasteful = item.length < scorer.least_fill * length and rows * length > _FEWEST_EFFICIENT_TOKENS
+        if not batches or is_full or is_wasteful or item.opening != encoded[batches[-1][0]].opening:
             batches.append([])
             rows, length = 0, item.length
         batches[-1].append(position)
-        rows += len(item.rows)
-    return _loader(encoded, pad_id, batches)
+        rows += item.shape[0]
+    return _loader(encoded, scorer, batches)

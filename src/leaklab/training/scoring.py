@@ -39,7 +39,7 @@ def score_items(scorer: Scorer, items: Sequence[Item], hardware: Hardware) -> Sc
     encoded = scorer.encode(items)
     module = Score(scorer, len(items), max(item.choices for item in encoded))
     with lightning_trainer(hardware, logger=False, enable_checkpointing=False) as trainer:
-        trainer.predict(module, scoring_loader(encoded, scorer.pad_id), return_predictions=False)
+        trainer.predict(module, scoring_loader(encoded, scorer), return_predictions=False)
     if not module.scores.isfinite().all():
         raise UserError("the model's scores are not finite: its weights are damaged or its dtype too narrow.")
     return Scored(module.scores, sum(item.cut for item in encoded))

@@ -1,0 +1,97 @@
+"""The options that say how items are put to a causal model, checked before it is loaded."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from leaklab.api.benchmarks import open_benchmark
+from leaklab.data.examples import examples_from, split_off_examples
+from leaklab.data.items import Item, fingerprint
+from leaklab.data.prompts import FORMATS, Protocol
+from leaklab.data.reading import Benchmark, ReadOptions
+from leaklab.files.errors import UserError
+
+
+@dataclass(frozen=True)
+class PromptOptions:
+    """`shots` examples come from `examples` or `examples_split`, or else off the top of the benchmark."""
+
+    format: str = "cloze"
+    shots: int = 0
+    examples: str | Path | None = None
+    examples_split: str | None = None
+    instruction: str | None = None
+    chat: bool = False
+
+
+DEFAULT_PROMPTING = PromptOptions()
+
+
+@dataclass(frozen=True)
+class Prompted:
+    """`items` are those left to score, and `source` is where the examples came from."""
+
+    protocol: Protocol
+    items: list[Item]
+    source: Benchmark | None
+    warnings: list[str]
+
+    def to_record(self) -> dict[str, Any]:
+        groups = self.protocol.examples.values()
+        return {
+            "format": self.protocol.format,
+            "shots": max(map(len, groups), default=0),
+            "examples": self.source and self.source.name,
+            "examples_fingerprint": self.source and fingerprint(item for group in groups for item in group),
+            "instruction": self.protocol.instruction,
+            "chat": self.protocol.chat,
+        }
+
+
+def _check(options: PromptOptions, benchmark: Benchmark) -> None:
+    if options.format not in FORMATS:
+        raise UserError(f"--format must be one of {', '.join(FORMATS)}, not {options.format}.")
+    if options.format == "letter":
+        benchmark.require_choices()
+    if options.shots < 0:
+        raise UserError(f"--shots must be at least 0, not {options.shots}.")
+    if not options.shots and (options.examples or options.examples_split):
+        raise UserError("--examples and --examples-split need --shots, to say how many to show.")
+    if "{subject}" in (options.instruction or "") and not all(item.subject for item in benchmark.items):
+        raise UserError(
+            f"--instruction has {{subject}}, but not every item of {benchmark.name} has one. "
+            "See --subject-column."
+        )
+
+
+def prompt_items(
+    benchmark: Benchmark, location: str | Path, reading: ReadOptions, options: PromptOptions
+) -> Prompted:
+    _check(options, benchmark)
+    protocol = Protocol(options.format, options.instruction, options.chat)
+    if not options.shots:
+        return Prompted(protocol, benchmark.items, None, [])
+    if not (options.examples or options.examples_split):
+        if benchmark.items[0].answer is None:
+            raise UserError(f"{benchmark.name} has no answers to show. Name --examples that have them.")
+        examples, rest = split_off_examples(benchmark.items, options.shots, benchmark.name)
+        warning = (
+            f"the first {options.shots} items are the examples, so {len(benchmark.items) - len(rest)} "
+            "are not scored. To score all, name other --examples."
+        )
+        return Prompted(replace(protocol, examples=examples), rest, benchmark, [warning])
+
+    if options.examples:  # these flags pick a part of the benchmark, and mean nothing elsewhere
+        reading = replace(reading, config=None, data_revision=None, sheet=None)
+    try:
+        pool = open_benchmark(options.examples or location, replace(reading, split=options.examples_split))
+        pool.require_answers()
+    except UserError as error:
+        raise UserError(f"the examples: {str(error).replace('--split', '--examples-split')}") from error
+    if bool(pool.items[0].choices) != bool(benchmark.items[0].choices):
+        raise UserError(
+            f"{pool.name} cannot give examples for {benchmark.name}: only one of them has choices."
+        )
+    examples = examples_from(pool.items, benchmark.items, options.shots, pool.name)
+    warnings = [f"the examples: {warning}" for warning in pool.warnings]
+    return Prompted(replace(protocol, examples=examples), benchmark.items, pool, warnings)

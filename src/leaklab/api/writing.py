@@ -1,0 +1,100 @@
+"""Free-text benchmarks: the options, and a model's judged answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from leaklab.data.items import Item
+from leaklab.data.judging import JUDGES, default_judge, default_stops, final_number
+from leaklab.data.predictions import Prediction
+from leaklab.data.reading import Benchmark
+from leaklab.files.errors import UserError
+from leaklab.models.spec import ModelSpec
+from leaklab.training.settings import Hardware
+
+if TYPE_CHECKING:
+    from leaklab.models.causal_scorer import CausalScorer
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    """None picks the judge and the stops from the references. The last two are for `similarity`."""
+
+    judge: str | None = None
+    stops: Sequence[str] | None = None
+    max_new_tokens: int = 256
+    threshold: float = 0.8
+    embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+DEFAULT_WRITING = WriteOptions()
+
+
+@dataclass(frozen=True)
+class Judged:
+    predictions: list[Prediction]
+    cut_items: int
+    protocol: dict[str, Any]
+    warnings: list[str]
+
+
+def settled(options: WriteOptions, benchmark: Benchmark) -> WriteOptions:
+    """Checked, with the defaults filled in from the whole benchmark so that `--limit` cannot change them."""
+    items = benchmark.items
+    if items[0].choices:
+        if options != DEFAULT_WRITING:
+            raise UserError(
+                f"{benchmark.name} has choices, and the free-text flags, such as --judge, do not apply."
+            )
+        return options
+    judge = options.judge or default_judge(items)
+    if judge not in JUDGES:
+        raise UserError(f"--judge must be one of {', '.join(JUDGES)}, not {judge}.")
+    if options.max_new_tokens < 1:
+        raise UserError(f"--max-new-tokens must be at least 1, not {options.max_new_tokens}.")
+    if not 0 < options.threshold <= 1:
+        raise UserError(f"--threshold must be above 0 and at most 1, not {options.threshold:g}.")
+    tuned = (options.threshold, options.embedder) != (DEFAULT_WRITING.threshold, DEFAULT_WRITING.embedder)
+    if tuned and judge != "similarity":
+        raise UserError("--threshold and --embedder need --judge similarity.")
+    stops = [options.stops] if isinstance(options.stops, str) else options.stops
+    if stops is not None and not all(stops):
+        raise UserError("--stop cannot be empty.")
+    for item in items if judge == "number" else ():
+        if item.answer is not None and final_number(str(item.answer)) is None:
+            place = benchmark.places.get(item.id, f"item {item.id}")
+            raise UserError(f"{place}: the answer has no number. Fix it, or choose another --judge.")
+    return replace(options, judge=judge, stops=default_stops(items, judge) if stops is None else list(stops))
+
+
+def write_and_judge(
+    scorer: "CausalScorer", items: Sequence[Item], options: WriteOptions, hardware: Hardware, trust: ModelSpec
+) -> Judged:
+    """`options` must be settled. The embedder is trusted as far as `trust` is."""
+    from leaklab.models.embedder import Embedder
+    from leaklab.models.judge import Judge
+    from leaklab.models.writer import Writer
+    from leaklab.training.writing import write_answers
+
+    assert options.judge is not None
+    assert options.stops is not None
+    protocol = {"judge": options.judge, "stops": options.stops, "max_new_tokens": options.max_new_tokens}
+    judge = Judge(options.judge)
+    if options.judge == "similarity":
+        embedder = Embedder(replace(trust, source=options.embedder, revision=None))
+        judge = Judge(options.judge, embedder, options.threshold)
+        protocol |= {
+            "threshold": options.threshold,
+            "embedder": options.embedder,
+            "embedder_revision": embedder.revision,
+        }
+    written = write_answers(Writer(scorer, options.stops, options.max_new_tokens), items, hardware)
+    warnings = []
+    if written.unfinished_items:
+        warnings.append(
+            f"{written.unfinished_items} of {len(items)} answers were still going after "
+            f"{options.max_new_tokens} tokens, and were judged as they stood. See --max-new-tokens."
+        )
+    if empty := sum(not text.strip() for text in written.texts):
+        warnings.append(f"{empty} of {len(items)} answers are empty. See --stop, --shots and --chat.")
+    return Judged(judge.predict(items, written.texts), written.cut_items, protocol, warnings)

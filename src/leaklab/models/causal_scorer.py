@@ -1,0 +1,117 @@
+"""A language model that scores each choice by its log-likelihood after the prompt."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import DynamicCache
+
+from leaklab.data.items import Item
+from leaklab.data.prompts import Protocol
+from leaklab.models.batches import Batch, Encoded
+from leaklab.models.prompting import Prompter
+from leaklab.models.scorer import Scorer
+from leaklab.models.token_trees import TreeBatch, collate_trees, item_trees, visible
+
+# These mix tokens by masked attention alone, and take positions as given. Tests hold each to its plain
+# forward pass. Any other model, such as one with ALiBi or a recurrent state, gets a row for each choice.
+PACKED_MODEL_TYPES = frozenset(
+    {"gemma", "gemma2", "gemma3_text", "gpt2", "gpt_neox", "llama", "mistral", "mixtral"}
+    | {"olmo", "olmo2", "opt", "phi", "phi3", "qwen2", "qwen3", "smollm3"}
+)
+
+_States = list[tuple[Tensor, Tensor]]  # each layer's keys and values
+
+
+class CausalScorer(Scorer):
+    """Wraps a `...ForCausalLM` model. The opening that items share is computed once, and takes no shift."""
+
+    kind = "causal"
+    prompt_format = "{context}\nQuestion: {question}\nAnswer: {choice}"
+    tokens_per_batch = 2048
+    least_fill = 0.9
+
+    def __init__(self, model: Any, tokenizer: Any, max_length: int) -> None:
+        super().__init__(model, tokenizer, max_length)
+        self.packed = model.config.model_type in PACKED_MODEL_TYPES
+        self.prompter = Prompter(tokenizer, Protocol(), max_length)
+        self._kept_opening: tuple[list[int], _States] = [], []
+
+    def use(self, protocol: Protocol) -> Self:
+        self.prompter = Prompter(self.tokenizer, protocol, self.max_length)
+        return self
+
+    def train(self, mode: bool = True) -> Self:
+        self._kept_opening = [], []  # every pass starts by setting the mode, and weights may have changed
+        return super().train(mode)
+
+    def _encode(self, items: Sequence[Item]) -> list[Encoded]:
+        encoded = []
+        for prompt in map(self.prompter.prompt, items):
+            opening = prompt.opening if self.packed else ()
+            own = prompt.tokens[len(opening) :]
+            sequences = [own + answer for answer in prompt.answers]
+            trees = item_trees(sequences, packed=self.packed)
+            shape = len(trees), max(len(tree.tokens) for tree, _ in trees)
+            rows = [np.array(sequence, dtype=np.int32) for sequence in sequences]
+            encoded.append(Encoded(rows, len(rows), len(own), prompt.cut, opening, shape))
+        return encoded
+
+    def collate(self, encoded: Sequence[Encoded], positions: Sequence[int]) -> TreeBatch:
+        return collate_trees(encoded, positions, self.pad_id, packed=self.packed)
+
+    def forward(self, batch: Batch, shift: Tensor | None = None) -> Tensor:
+        assert isinstance(batch, TreeBatch)
+        needed, slots = batch.predicted_at.unique(return_inverse=True)
+        logits = self._logits_at(needed, batch, shift).float()
+        per_token = logits[slots, batch.targets] - logits.logsumexp(-1)[slots]
+        totals = per_token.new_zeros(batch.present.numel()).index_add(0, batch.owners, per_token)
+        return totals.view(batch.present.shape)
+
+    def _logits_at(self, needed: Tensor, batch: TreeBatch, shift: Tensor | None) -> Tensor:
+        inputs = (
+            {"input_ids": batch.tokens} if shift is None else {"inputs_embeds": self._embed(batch, shift)}
+        )
+        layout = self._tree_inputs(batch) if self.packed else {"attention_mask": batch.real.long()}
+        narrowed = False
+
+        def narrow(_: object, states: tuple[Tensor, ...]) -> Tensor:
+            nonlocal narrowed
+            narrowed = True
+            return states[0].flatten(0, 1)[needed][None]
+
+        # Narrowing the head's input spares it the prompt, and keeps any scaling or capping that follows it.
+        with self.model.get_output_embeddings().register_forward_pre_hook(narrow):
+            logits: Tensor = self.model(**inputs, **{"use_cache": False, **layout}).logits
+        return logits[0] if narrowed else logits.flatten(0, 1)[needed]
+
+    def _tree_inputs(self, batch: TreeBatch) -> dict[str, Any]:
+        config, dtype = self.model.config, self.model.dtype
+
+        def mask(window: int | None) -> Tensor:
+            hidden = ~visible(batch, window)
+            return torch.zeros_like(hidden, dtype=dtype).masked_fill(hidden, torch.finfo(dtype).min)
+
+        window, kinds = getattr(config, "sliding_window", None), getattr(config, "layer_types", None)
+        inputs: dict[str, Any] = {"position_ids": batch.depths + len(batch.opening)}
+        if kinds and "sliding_attention" in kinds:
+            inputs["attention_mask"] = {"full_attention": mask(None), "sliding_attention": mask(window)}
+        else:
+            inputs["attention_mask"] = mask(None if kinds else window)
+        if len(batch.opening):
+            cache, rows = DynamicCache(), len(batch.tokens)
+            for layer, (keys, values) in enumerate(self._opening_states(batch.opening)):
+                cache.update(keys.expand(rows, -1, -1, -1), values.expand(rows, -1, -1, -1), layer)
+            inputs |= {"cache": cache, "use_cache": True}
+        return inputs
+
+    def _opening_states(self, opening: Tensor) -> _States:
+        tokens, states = self._kept_opening
+        if tokens != opening.tolist() or self.training or torch.is_grad_enabled():
+            cache: Any = DynamicCache()
+            self.model.base_model(input_ids=opening[None], cache=cache, use_cache=True)
+            states = [(layer.keys, layer.values) for layer in cache.layers]
+            self._kept_opening = ([], []) if torch.is_grad_enabled() else (opening.tolist(), states)
+        return states

@@ -1,0 +1,43 @@
+"""How alike two texts are in meaning, by a sentence encoder."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from leaklab.models.locating import locate
+from leaklab.models.opening import loading_errors, open_tokenizer, open_weights, refuse_missing_weights
+from leaklab.models.scorer import position_limit
+from leaklab.models.spec import ModelSpec
+
+_TEXTS_PER_BATCH = 32
+
+
+class Embedder:
+    """Averages the last layer over a text's tokens, as most sentence-transformers models do."""
+
+    def __init__(self, spec: ModelSpec) -> None:
+        folder, self.revision = locate(spec)
+        with loading_errors(spec):
+            self._model, missing = open_weights("AutoModel", folder, spec, dtype=torch.float32)
+            refuse_missing_weights([key for key in missing if "pooler" not in key], spec)
+            self._tokenizer = open_tokenizer(folder, spec)
+            self._embed(["A model that cannot embed fails here, before any answer is written.", "a"])
+
+    def similarities(self, first: Sequence[str], second: Sequence[str]) -> list[float]:
+        """The cosine of each pair."""
+        cosines: list[float] = []
+        for start in range(0, len(first), _TEXTS_PER_BATCH):
+            left, right = (self._embed(texts[start : start + _TEXTS_PER_BATCH]) for texts in (first, second))
+            cosines += torch.cosine_similarity(left, right).tolist()
+        return cosines
+
+    @torch.no_grad()
+    def _embed(self, texts: Sequence[str]) -> Tensor:
+        limit = position_limit(self._model, self._tokenizer)
+        inputs = self._tokenizer(
+            list(texts), padding=True, truncation=True, max_length=limit, return_tensors="pt"
+        )
+        real = inputs["attention_mask"][..., None]
+        mean: Tensor = (self._model(**inputs).last_hidden_state * real).sum(1) / real.sum(1)
+        return mean

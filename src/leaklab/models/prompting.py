@@ -1,0 +1,124 @@
+"""From items to the tokens that a causal model reads, within its length limit."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Any
+
+from jinja2 import TemplateError
+
+from leaklab.data.items import Item
+from leaklab.data.prompts import Message, Protocol, plain_text
+from leaklab.files.errors import UserError, first_line
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`opening` is the start of `tokens` that other items have too: the instruction and the examples."""
+
+    tokens: list[int]
+    answers: list[list[int]]  # what follows for each choice
+    opening: tuple[int, ...]
+    cut: bool
+
+
+class Prompter:
+    def __init__(self, tokenizer: Any, protocol: Protocol, max_length: int) -> None:
+        if protocol.chat and not tokenizer.chat_template:
+            raise UserError("this model has no chat template. Leave out --chat.")
+        self.tokenizer = tokenizer
+        self.protocol = protocol
+        self.max_length = max_length
+        sample = tokenizer("a", return_special_tokens_mask=True)
+        self._bos = sample["input_ids"][: sample["special_tokens_mask"].index(0)]
+        self._markup = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
+        self._openings: dict[tuple[str | None, bool], tuple[int, ...]] = {}
+
+    def prompt(self, item: Item, reserved: int = 0) -> Prompt:
+        """Leaves `reserved` tokens free to write in. Cuts examples, then the passage, then the question."""
+        examples = self.protocol.examples_for(item)
+
+        def fits(prompt: Prompt) -> bool:
+            # An answer's last token is predicted and never read.
+            read = max((len(answer) - 1 for answer in prompt.answers), default=0)
+            return len(prompt.tokens) + read + reserved <= self.max_length
+
+        whole = self._tokenized(item, examples, cut=False)
+        if fits(whole):
+            opening = self._opening(item)
+            is_shared = len(opening) < len(whole.tokens) and tuple(whole.tokens[: len(opening)]) == opening
+            return replace(whole, opening=opening) if is_shared else whole
+        return self._shortened(item, examples, fits)
+
+    def _shortened(self, item: Item, examples: Sequence[Item], fits: Callable[[Prompt], bool]) -> Prompt:
+        passage = item.context or ""
+
+        def without(count: int) -> Prompt:
+            """`count` runs through whole examples, the passage's last characters and the question's first."""
+            characters = max(count - len(examples), 0)
+            context = passage[: max(len(passage) - characters, 0)]
+            question = item.question[max(characters - len(passage), 0) :]
+            return self._tokenized(
+                replace(item, context=context, question=question), examples[count:], cut=True
+            )
+
+        counts = range(len(examples) + len(passage) + max(len(item.question), 1))
+        least = bisect_left(counts, True, key=lambda count: fits(without(count)))
+        if least == len(counts):
+            raise UserError(
+                f"item {item.id} does not fit in {self.max_length} tokens even with its question cut, and "
+                "choices are never cut. Raise --max-length, or use a model that reads more."
+            )
+        return without(least)
+
+    def _opening(self, item: Item) -> tuple[int, ...]:
+        """What the prompts of two unlike items have in common. Subjects that agree get equal openings."""
+        key = item.subject, bool(item.context)
+        if key not in self._openings:
+            unlike = [
+                Item(item.id, text, context=item.context and text, subject=item.subject) for text in "a7"
+            ]
+            prompts = [self._tokenized(each, self.protocol.examples_for(item), cut=False) for each in unlike]
+            pairs = zip(prompts[0].tokens, prompts[1].tokens, strict=False)
+            common = tuple(token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+            # Some tokenizers give the space before a word a token of its own, and some do not.
+            self._openings[key] = common[:-1] if self.tokenizer.decode(common[-1:]) == " " else common
+        return self._openings[key]
+
+    def _tokenized(self, item: Item, examples: Sequence[Item], *, cut: bool) -> Prompt:
+        messages, said = self.protocol.messages(item, examples), list(self.protocol.answers(item))
+        if self.protocol.chat:
+            self._refuse_markup(item, [*said, *(message["content"] for message in messages)])
+        text, space = (self._chat_text(messages), "") if self.protocol.chat else (plain_text(messages), " ")
+        # Prompt and answer are tokenised joined, and white space between them belongs to the answer.
+        start = text.rstrip() if said else text
+        tokens, *joined = self._tokenize([start, *(text + space + answer for answer in said)])
+        answers = [
+            row[len(tokens) :] or self._tokenize([text[len(start) :] + space + answer])[0]
+            for row, answer in zip(joined, said, strict=True)
+        ]
+        bos = [] if tokens[: len(self._bos)] == self._bos else self._bos
+        return Prompt(bos + tokens, answers, (), cut)
+
+    def _tokenize(self, texts: list[str]) -> list[list[int]]:
+        options = {"add_special_tokens": False, "split_special_tokens": not self.protocol.chat}
+        return list(self.tokenizer(texts, return_attention_mask=False, verbose=False, **options)["input_ids"])
+
+    def _chat_text(self, messages: list[Message]) -> str:
+        try:
+            return str(
+                self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+            )
+        except TemplateError as error:
+            hint = " Try it without --instruction." if self.protocol.instruction else ""
+            raise UserError(f"the model's chat template failed: {first_line(error)}.{hint}") from error
+
+    def _refuse_markup(self, item: Item, texts: list[str]) -> None:
+        joined = "\n".join(texts)
+        for token in self._markup:
+            if token in joined:
+                raise UserError(
+                    f"the prompt of item {item.id} spells out {token}, which a chat would take for markup. "
+                    "Remove it, or leave out --chat."
+                )

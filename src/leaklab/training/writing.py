@@ -1,0 +1,58 @@
+"""Writing an answer to every item."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pytorch_lightning import LightningModule
+from torch.utils.data import DataLoader
+
+from leaklab.data.items import Item
+from leaklab.models.prompting import Prompt
+from leaklab.models.writer import Answer, Writer
+from leaklab.training.lightning import lightning_trainer
+from leaklab.training.settings import Hardware
+
+_TOKENS_PER_BATCH = 8192
+
+
+@dataclass(frozen=True)
+class Written:
+    texts: list[str]
+    cut_items: int
+    unfinished_items: int
+
+
+class Write(LightningModule):
+    """Fills `answers` by the items' positions, whatever order the batches come in."""
+
+    def __init__(self, writer: Writer, prompts: Sequence[Prompt]) -> None:
+        super().__init__()
+        self.writer = writer.eval()
+        self.prompts = prompts
+        self.answers: dict[int, Answer] = {}
+
+    def predict_dataloader(self) -> DataLoader[Any]:
+        waiting = sorted(range(len(self.prompts)), key=lambda at: -len(self.prompts[at].tokens))
+        batches: Any = []
+        start = 0
+        while start < len(waiting):
+            longest = len(self.prompts[waiting[start]].tokens) + self.writer.max_new_tokens
+            batches.append(waiting[start : start + max(_TOKENS_PER_BATCH // longest, 1)])
+            start += len(batches[-1])
+        return DataLoader(batches, batch_size=None)
+
+    def predict_step(self, positions: list[int]) -> None:
+        self.answers |= zip(positions, self.writer([self.prompts[at] for at in positions]), strict=True)
+
+
+def write_answers(writer: Writer, items: Sequence[Item], hardware: Hardware) -> Written:
+    module = Write(writer, writer.encode(items))
+    with lightning_trainer(hardware, logger=False, enable_checkpointing=False) as trainer:
+        trainer.predict(module, return_predictions=False)
+    answers = [module.answers[at] for at in range(len(items))]
+    return Written(
+        [answer.text for answer in answers],
+        sum(prompt.cut for prompt in module.prompts),
+        sum(not answer.finished for answer in answers),
+    )
