@@ -18,7 +18,7 @@ from typing import Any
 from leaklab.api.benchmarks import open_benchmark
 from leaklab.cli.output import print_json, print_line, print_table
 from leaklab.data.items import Item
-from leaklab.data.prompts import Protocol, plain_text
+from leaklab.data.prompts import PromptProtocol, plain_text
 from leaklab.data.reading import ReadOptions
 from leaklab.training.process import tune_process
 
@@ -48,7 +48,7 @@ def with_leaklab(model: str, items: list[Item], examples: list[Item]) -> dict[st
         return [row[: len(item.choices)] for row, item in zip(rows, asked, strict=True)]
 
     score([WARM_UP])
-    scorer.use(Protocol(examples={None: examples}))
+    scorer.use(PromptProtocol(examples={None: examples}))
     return timed(score, items)
 
 
@@ -60,7 +60,7 @@ def with_harness(model: str, items: list[Item], examples: list[Item], sizes: lis
 
     def score(asked: list[Item], shown: list[Item] = examples) -> list[list[float]]:
         pairs = [
-            (plain_text(Protocol().messages(item, shown)), f" {choice}")
+            (plain_text(PromptProtocol().messages(item, shown)), f" {choice}")
             for item in asked
             for choice in item.choices
         ]

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 import torch
@@ -7,7 +8,12 @@ import transformers
 from leaklab.cli.main import main
 from leaklab.data.items import Item, save_items
 
-SAID = {"Capital?": " The city of Paris.\nMore", "Sum?": " 2+2 is 4.\n#### 4.0</s>", "Ramble?": " on" * 9}
+SAID = {
+    "Capital?": " The city of Paris.\nMore",
+    "Sum?": " 2+2 is 4.\n#### 4.0</s>",
+    "Ramble?": " on" * 9,
+    "Think?": "<think>\nHm.\n</think>\n\nYes\nMore",
+}
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +86,35 @@ def test_answers_that_run_out_of_tokens_or_are_empty_are_counted(parrot, free_te
     assert "1 of 2 answers are empty" in result["warnings"][1]
 
 
+def test_thinking_is_not_part_of_the_answer_and_does_not_end_it(parrot, free_text, score):
+    assert score(parrot, free_text(Think="yes"))[1][0]["text"] == "Yes"
+
+
+def test_exact_match_on_worked_solutions_gets_a_warning(parrot, free_text, score):
+    result, _ = score(parrot, free_text(Sum="Add them.\n#### four"), "--max-new-tokens", 30)
+    assert "had to match their whole reference" in result["warnings"][-1]
+
+
+def test_a_generation_config_keeps_only_what_bears_on_greedy_decoding(parrot, free_text, score, tmp_path):
+    model, benchmark = shutil.copytree(parrot, tmp_path / "model"), free_text(Capital="Paris", Sum="four")
+    modes = {"stop_strings": ["city"], "penalty_alpha": 0.6, "top_k": 4, "max_time": 1e-9, "num_beams": 2}
+    (model / "generation_config.json").write_text(json.dumps(modes | {"repetition_penalty": 1.001}))
+    result, lines = score(model, benchmark)
+    assert (result["protocol"]["decoding"], lines) == (
+        {"repetition_penalty": 1.001},
+        score(parrot, benchmark)[1],
+    )
+
+
+def test_broken_weights_get_no_score(parrot, choices, free_text, refusal, tmp_path):
+    folder = shutil.copytree(parrot, tmp_path / "model")
+    model = transformers.AutoModelForCausalLM.from_pretrained(parrot)
+    model.model.norm.weight.data[0] = torch.nan
+    model.save_pretrained(folder)
+    for benchmark in (choices, free_text(Sum="4")):
+        assert "not finite" in refusal("score", folder, benchmark)
+
+
 def test_similarity_passes_a_rewording(parrot, free_text, score, hub_model):
     hub_model("sentence-transformers/all-MiniLM-L6-v2")
     result, lines = score(
@@ -97,7 +132,7 @@ def test_examples_from_another_split_or_off_the_top_give_the_same_scores(causal_
     split, lines = score(causal_model, folder, "--split", "test", "--shots", 2, "--examples-split", "dev")
     assert (top_lines, top["items"], top["protocol"]["shots"]) == (lines, 22, 2)
     assert top["protocol"]["examples_fingerprint"] == split["protocol"]["examples_fingerprint"]
-    assert "so 2 are not scored" in top["warnings"][0]
+    assert "leaves 22 of its 24 items" in top["warnings"][0]
     assert score(causal_model, folder, "--split", "test")[1] != lines
 
 
@@ -116,6 +151,8 @@ def test_flags_that_cannot_apply_get_one_line(causal_model, choices, free_text, 
         ((choices, "--shots", 1, "--examples", free), "only one of them has choices"),
         ((choices, "--shots", 1, "--examples", free.with_name("gone.csv")), "the examples: "),
         ((choices, "--instruction", "On {subject}."), "not every item"),
+        ((choices, "--instruction", "caf\udce9"), "not valid text"),
+        ((choices, "--shots", 1, "--examples-split", "dev"), "the very items"),
         ((free, "--format", "letter"), "has free-text answers"),
         ((free, "--judge", "number"), "the answer has no number"),
         ((free, "--threshold", 0.5), "need --judge similarity"),

@@ -4,7 +4,7 @@ import pytest
 
 from leaklab.data.examples import examples_from, split_off_examples
 from leaklab.data.items import Item
-from leaklab.data.prompts import Protocol
+from leaklab.data.prompts import PromptProtocol
 from leaklab.files.errors import UserError
 
 
@@ -16,7 +16,7 @@ def test_examples_are_of_the_items_subject_where_there_are_enough_and_are_never_
     scored = [item("s1", "law"), item("s2", "art"), item("s3")]
     leaked = replace(scored[0], id="copy", question="S1? ")
     pool = [item("a1", "art"), leaked, item("l1", "law"), item("l2", "law"), item("l3", "law")]
-    protocol = Protocol(examples=examples_from(pool, scored, 2, "dev"))
+    protocol = PromptProtocol(examples=examples_from(pool, scored, 2, "dev"))
     chosen = [[example.id for example in protocol.examples_for(each)] for each in scored]
     assert chosen == [["l1", "l2"], ["a1", "l1"], ["a1", "l1"]]
     with pytest.raises(UserError, match="dev has only 4 items that are not also scored"):

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 import torch
@@ -14,21 +13,27 @@ from leaklab.training.scoring import score_items
 from leaklab.training.settings import Hardware
 
 
-@pytest.fixture(scope="module")
-def trained(causal_model, tmp_path_factory):
-    """A LoRA adapter's folder, and the model with that adapter still unmerged."""
+def save_adapter(base, folder, *, rows=None, **settings):
+    """Returns the model with its adapter, as it stood in memory."""
     import peft
 
-    config = peft.LoraConfig(task_type="CAUSAL_LM", r=2, init_lora_weights=False, target_modules="all-linear")
-    model = peft.get_peft_model(transformers.AutoModelForCausalLM.from_pretrained(causal_model), config)
-    folder = tmp_path_factory.mktemp("adapter")
-    model.save_pretrained(folder)
-    return folder, model.get_base_model()
+    model, tokenizer = (
+        auto.from_pretrained(base) for auto in (transformers.AutoModelForCausalLM, transformers.AutoTokenizer)
+    )
+    if rows:
+        tokenizer.add_tokens(["Answer"])
+        tokenizer.save_pretrained(folder)
+        model.resize_token_embeddings(rows, mean_resizing=False)
+    settings = {"r": 2, "init_lora_weights": False, "target_modules": ["q_proj", "up_proj"]} | settings
+    adapted = peft.get_peft_model(model, peft.LoraConfig(task_type="CAUSAL_LM", **settings))
+    adapted.save_pretrained(folder)
+    return CausalScorer(adapted.get_base_model(), tokenizer, 999)
 
 
 @pytest.fixture
-def adapter(trained, tmp_path):
-    return shutil.copytree(trained[0], tmp_path / "adapter")
+def adapter(causal_model, tmp_path):
+    save_adapter(causal_model, tmp_path)
+    return tmp_path
 
 
 def change_config(folder, **changes):
@@ -36,15 +41,30 @@ def change_config(folder, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
-def test_an_adapter_scores_as_it_does_in_peft_and_not_as_its_base(trained, causal_model, items):
-    loaded, base = (load_trained(ModelSpec(str(folder))) for folder in (trained[0], causal_model))
-    unmerged = CausalScorer(trained[1], base.scorer.tokenizer, 999)
-    ours, theirs, plain = (
-        score_items(scorer, items, Hardware()).scores for scorer in (loaded.scorer, unmerged, base.scorer)
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"target_modules": ["lm_head", "embed_tokens"]},
+        {"rows": 320},
+        {"rows": 320, "modules_to_save": ["lm_head", "embed_tokens"]},
+    ],
+)
+def test_an_adapter_scores_as_it_did_before_saving_and_not_as_its_base(
+    new_causal_model, items, tmp_path, tied, settings
+):
+    base = new_causal_model(tie_word_embeddings=tied)
+    in_memory = save_adapter(base, tmp_path, **settings)
+    loaded, plain = (load_trained(ModelSpec(str(folder))) for folder in (tmp_path, base))
+    ours, theirs, without = (
+        score_items(scorer, items[:4], Hardware()).scores
+        for scorer in (loaded.scorer, in_memory, plain.scorer)
     )
     torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=1e-5)
-    assert (ours - plain).abs().max() > 0.1
-    assert (loaded.adapter_base, base.adapter_base) == (str(causal_model), None)
+    assert (ours - without).abs().max() > 0.1
+    assert (loaded.adapter_base, plain.adapter_base) == (str(base), None)
 
 
 def drop_a_weight(folder):
@@ -56,7 +76,9 @@ def drop_a_weight(folder):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (drop_a_weight, "missing adapter keys"),
+        (drop_a_weight, "lacks 1 of the weights"),
+        (lambda folder: change_config(folder, target_modules=["q_proj"]), "has no place for"),
+        (lambda folder: change_config(folder, r=4), "size mismatch"),
         (
             lambda folder: (folder / "adapter_model.safetensors").rename(folder / "adapter_model.bin"),
             "pickle",
@@ -64,7 +86,7 @@ def drop_a_weight(folder):
         (lambda folder: change_config(folder, base_model_name_or_path="./gone/base"), "needs its base model"),
         (lambda folder: change_config(folder, base_model_name_or_path=str(folder)), "is an adapter too"),
         (lambda folder: change_config(folder, base_model_name_or_path=None), "names no base model"),
-        (lambda folder: change_config(folder, task_type="SEQ_CLS"), "causal language model's weights"),
+        (lambda folder: change_config(folder, task_type="SEQ_CLS"), "not a plain LoRA"),
     ],
 )
 def test_an_adapter_that_cannot_be_applied_is_refused(adapter, damage, message):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leaklab.data.items import Item
-from leaklab.data.prompts import Protocol
+from leaklab.data.prompts import PromptProtocol
 from leaklab.models.causal_scorer import PACKED_MODEL_TYPES
 from leaklab.models.loading import load_trained
 from leaklab.models.spec import ModelSpec
@@ -33,7 +33,7 @@ UNPACKED = {"bloom": {}, "mamba": {}, "cohere": {"logit_scale": 0.5}}
 
 
 def load(folder):
-    return load_trained(ModelSpec(str(folder))).scorer.use(Protocol(examples={None: [EXAMPLE]}))
+    return load_trained(ModelSpec(str(folder))).scorer.use(PromptProtocol(examples={None: [EXAMPLE]}))
 
 
 def one_choice_at_a_time(scorer, items):
@@ -71,6 +71,19 @@ def test_every_architecture_scores_as_it_does_one_choice_at_a_time(new_causal_mo
             torch.testing.assert_close(
                 in_one_batch(scorer, items), one_choice_at_a_time(scorer, items), atol=2e-4, rtol=1e-5
             )
+
+
+def test_a_prompt_past_the_longrope_threshold_shares_no_opening(new_causal_model):
+    factors = {"short_factor": [1.0] * 4, "long_factor": [9.0] * 4, "rope_theta": 100.0}
+    scorer = load(
+        new_causal_model(
+            "phi3", rope_parameters={"rope_type": "longrope", **factors}, original_max_position_embeddings=60
+        )
+    )
+    items = [ITEMS[2], replace(ITEMS[2], question="What do two and two make, all in all?")]
+    assert [bool(item.opening) for item in scorer.encode(items)] == [True, False]
+    scores = score_items(scorer, items, Hardware()).scores.flatten()
+    torch.testing.assert_close(scores, one_choice_at_a_time(scorer, items), atol=2e-4, rtol=1e-5)
 
 
 def test_gradients_reach_the_weights_through_the_shared_opening(causal_model):

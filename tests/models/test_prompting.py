@@ -4,7 +4,7 @@ import pytest
 import transformers
 
 from leaklab.data.items import Item
-from leaklab.data.prompts import Protocol
+from leaklab.data.prompts import PromptProtocol
 from leaklab.files.errors import UserError
 from leaklab.models.prompting import Prompter
 
@@ -18,7 +18,7 @@ def tokenizer(causal_model):
 
 
 def shown(tokenizer, item, max_length=999, **protocol):
-    prompt = Prompter(tokenizer, Protocol(**protocol), max_length).prompt(item)
+    prompt = Prompter(tokenizer, PromptProtocol(**protocol), max_length, len(tokenizer)).prompt(item)
     assert len(prompt.tokens) + max(map(len, prompt.answers)) - 1 <= max_length
     return (
         tokenizer.decode(prompt.tokens),
@@ -57,7 +57,10 @@ def test_examples_are_cut_first_then_the_passage_then_the_question_and_never_a_c
 
 def test_a_spelled_out_special_token_stays_text_or_is_refused(tokenizer):
     item = replace(ITEM, question="What does </s> close?")
-    assert tokenizer.eos_token_id not in Prompter(tokenizer, Protocol(), 99).prompt(item).tokens
+    assert (
+        tokenizer.eos_token_id
+        not in Prompter(tokenizer, PromptProtocol(), 99, len(tokenizer)).prompt(item).tokens
+    )
     with pytest.raises(UserError, match="spells out </s>"):
         shown(tokenizer, item, chat=True)
 
@@ -66,6 +69,19 @@ def test_a_missing_or_refusing_chat_template_is_named(tokenizer):
     tokenizer.chat_template = "{{ raise_exception('System role not supported') }}"
     with pytest.raises(UserError, match=r"System role not supported\. Try it without --instruction"):
         shown(tokenizer, ITEM, chat=True, instruction="Be brief.")
+    tokenizer.chat_template = "{{ messages[-1].content }}"
+    with pytest.raises(UserError, match="leaves the system message out"):
+        shown(tokenizer, ITEM, chat=True, instruction="Be brief.")
+    tokenizer.chat_template = "{{ messages + 1 }}"
+    with pytest.raises(UserError, match="chat template failed"):
+        shown(tokenizer, ITEM, chat=True)
     tokenizer.chat_template = None
     with pytest.raises(UserError, match="no chat template"):
         shown(tokenizer, ITEM, chat=True)
+
+
+def test_a_token_that_the_model_lacks_is_named(tokenizer):
+    vocabulary = len(tokenizer)
+    tokenizer.add_tokens(["oak"])
+    with pytest.raises(UserError, match="item metal has the token oak"):
+        Prompter(tokenizer, PromptProtocol(), 99, vocabulary).prompt(ITEM)

@@ -1,5 +1,6 @@
 """The options that say how items are put to a causal model, checked before it is loaded."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from leaklab.api.benchmarks import open_benchmark
 from leaklab.data.examples import examples_from, split_off_examples
 from leaklab.data.items import Item, fingerprint
-from leaklab.data.prompts import FORMATS, Protocol
+from leaklab.data.prompts import FORMATS, PromptProtocol
 from leaklab.data.reading import Benchmark, ReadOptions
 from leaklab.files.errors import UserError
 
@@ -31,7 +32,7 @@ DEFAULT_PROMPTING = PromptOptions()
 class Prompted:
     """`items` are those left to score, and `source` is where the examples came from."""
 
-    protocol: Protocol
+    protocol: PromptProtocol
     items: list[Item]
     source: Benchmark | None
     warnings: list[str]
@@ -57,6 +58,8 @@ def _check(options: PromptOptions, benchmark: Benchmark) -> None:
         raise UserError(f"--shots must be at least 0, not {options.shots}.")
     if not options.shots and (options.examples or options.examples_split):
         raise UserError("--examples and --examples-split need --shots, to say how many to show.")
+    if re.search("[\ud800-\udfff]", options.instruction or ""):
+        raise UserError("--instruction is not valid text. Check the terminal's encoding.")
     if "{subject}" in (options.instruction or "") and not all(item.subject for item in benchmark.items):
         raise UserError(
             f"--instruction has {{subject}}, but not every item of {benchmark.name} has one. "
@@ -68,7 +71,7 @@ def prompt_items(
     benchmark: Benchmark, location: str | Path, reading: ReadOptions, options: PromptOptions
 ) -> Prompted:
     _check(options, benchmark)
-    protocol = Protocol(options.format, options.instruction, options.chat)
+    protocol = PromptProtocol(options.format, options.instruction, options.chat)
     if not options.shots:
         return Prompted(protocol, benchmark.items, None, [])
     if not (options.examples or options.examples_split):
@@ -76,8 +79,8 @@ def prompt_items(
             raise UserError(f"{benchmark.name} has no answers to show. Name --examples that have them.")
         examples, rest = split_off_examples(benchmark.items, options.shots, benchmark.name)
         warning = (
-            f"the first {options.shots} items are the examples, so {len(benchmark.items) - len(rest)} "
-            "are not scored. To score all, name other --examples."
+            f"the examples are from the top of the benchmark, which leaves {len(rest)} of its "
+            f"{len(benchmark.items)} items to score. To score all, name other --examples."
         )
         return Prompted(replace(protocol, examples=examples), rest, benchmark, [warning])
 
@@ -88,6 +91,11 @@ def prompt_items(
         pool.require_answers()
     except UserError as error:
         raise UserError(f"the examples: {str(error).replace('--split', '--examples-split')}") from error
+    if not options.examples and pool.items == benchmark.items:
+        raise UserError(
+            f"--examples-split {options.examples_split} gives the very items of {benchmark.name} that are "
+            "scored. Choose another split, or name other --examples."
+        )
     if bool(pool.items[0].choices) != bool(benchmark.items[0].choices):
         raise UserError(
             f"{pool.name} cannot give examples for {benchmark.name}: only one of them has choices."

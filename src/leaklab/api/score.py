@@ -6,10 +6,10 @@ from typing import Any
 
 from leaklab.api.benchmarks import open_benchmark
 from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions, prompt_items
-from leaklab.api.writing import DEFAULT_WRITING, Judged, WriteOptions, settled, write_and_judge
+from leaklab.api.writing import DEFAULT_WRITING, Outcome, WriteOptions, settled, write_and_judge
 from leaklab.data.items import Item, chance, fingerprint
 from leaklab.data.predictions import Prediction, count_correct, predict, save_predictions
-from leaklab.data.prompts import Protocol
+from leaklab.data.prompts import PromptProtocol
 from leaklab.data.reading import Benchmark, ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.atomic import check_writable
@@ -101,22 +101,22 @@ def score(
     else:
         opened.require_choices()
     if isinstance(scorer, CausalScorer) and not items[0].choices:
-        judged = write_and_judge(scorer, items, writing, hardware, spec)
+        outcome = write_and_judge(scorer, items, writing, hardware, spec)
     else:
         scored = score_items(scorer, items, hardware)
-        judged = Judged(predict(items, scored.scores.tolist()), scored.cut_items, {}, [])
+        outcome = Outcome(predict(items, scored.scores.tolist()), scored.cut_items, {}, [])
     if target is not None:
-        save_predictions(target, judged.predictions)
+        save_predictions(target, outcome.predictions)
 
-    answered, correct = items[0].answer is not None, count_correct(judged.predictions)
-    warnings = [*opened.warnings, *prompted.warnings, *judged.warnings]
+    answered, correct = items[0].answer is not None, count_correct(outcome.predictions)
+    warnings = [*opened.warnings, *prompted.warnings, *outcome.warnings]
     if not answered:
         warnings.append(
             "this split has no answers, so the predictions are not marked and there is no accuracy."
         )
-    if judged.cut_items:
+    if outcome.cut_items:
         warnings.append(
-            f"{judged.cut_items} of {len(items)} items were cut to {scorer.max_length} tokens "
+            f"{outcome.cut_items} of {len(items)} items were cut to {scorer.max_length} tokens "
             f"({'examples, ' * bool(prompting.shots)}the passage or question, never a choice). "
             "See --max-length."
         )
@@ -129,22 +129,22 @@ def score(
         adapter_base=loaded.adapter_base,
         scorer=scorer.kind,
         dtype=dtype,
-        protocol=prompted.to_record() | judged.protocol if is_causal else None,
+        protocol=prompted.to_record() | outcome.protocol if is_causal else None,
         max_length=scorer.max_length,
         benchmark=opened.name,
         fingerprint=fingerprint(items),
         items=len(items),
         accuracy=correct / len(items) if answered else None,
-        accuracy_norm=_accuracy_norm(items, judged.predictions, prompted.protocol) if has_norm else None,
+        accuracy_norm=_accuracy_norm(items, outcome.predictions, prompted.protocol) if has_norm else None,
         interval=wilson(correct, len(items)) if answered else None,
         chance=chance(items) if items[0].choices else None,
-        cut_items=judged.cut_items,
+        cut_items=outcome.cut_items,
         warnings=warnings,
-        predictions=judged.predictions,
+        predictions=outcome.predictions,
     )
 
 
-def _accuracy_norm(items: list[Item], predictions: list[Prediction], protocol: Protocol) -> float:
+def _accuracy_norm(items: list[Item], predictions: list[Prediction], protocol: PromptProtocol) -> float:
     """By log-likelihood per character, which does not favour short choices."""
     per_character = [
         [total / len(said) for total, said in zip(made.scores or (), protocol.answers(item), strict=True)]

@@ -5,7 +5,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from leaklab.data.items import Item
-from leaklab.data.judging import JUDGES, default_judge, default_stops, final_number
+from leaklab.data.judging import (
+    JUDGES,
+    default_judge,
+    default_stops,
+    final_number,
+    has_long_references,
+    numeric_references,
+)
 from leaklab.data.predictions import Prediction
 from leaklab.data.reading import Benchmark
 from leaklab.files.errors import UserError
@@ -31,7 +38,7 @@ DEFAULT_WRITING = WriteOptions()
 
 
 @dataclass(frozen=True)
-class Judged:
+class Outcome:
     predictions: list[Prediction]
     cut_items: int
     protocol: dict[str, Any]
@@ -69,7 +76,7 @@ def settled(options: WriteOptions, benchmark: Benchmark) -> WriteOptions:
 
 def write_and_judge(
     scorer: "CausalScorer", items: Sequence[Item], options: WriteOptions, hardware: Hardware, trust: ModelSpec
-) -> Judged:
+) -> Outcome:
     """`options` must be settled. The embedder is trusted as far as `trust` is."""
     from leaklab.models.embedder import Embedder
     from leaklab.models.judge import Judge
@@ -78,7 +85,11 @@ def write_and_judge(
 
     assert options.judge is not None
     assert options.stops is not None
-    protocol = {"judge": options.judge, "stops": options.stops, "max_new_tokens": options.max_new_tokens}
+    protocol: dict[str, Any] = {
+        "judge": options.judge,
+        "stops": options.stops,
+        "max_new_tokens": options.max_new_tokens,
+    }
     judge = Judge(options.judge)
     if options.judge == "similarity":
         embedder = Embedder(replace(trust, source=options.embedder, revision=None))
@@ -88,8 +99,17 @@ def write_and_judge(
             "embedder": options.embedder,
             "embedder_revision": embedder.revision,
         }
-    written = write_answers(Writer(scorer, options.stops, options.max_new_tokens), items, hardware)
+    writer = Writer(scorer, options.stops, options.max_new_tokens)
+    protocol["decoding"] = writer.decoding
+    written = write_answers(writer, items, hardware)
     warnings = []
+    if options.judge == "exact" and (
+        has_long_references(items) or 2 * numeric_references(items) > len(items)
+    ):
+        warnings.append(
+            "answers had to match their whole reference, which suits neither numbers nor worked solutions. "
+            "See --judge."
+        )
     if written.unfinished_items:
         warnings.append(
             f"{written.unfinished_items} of {len(items)} answers were still going after "
@@ -97,4 +117,4 @@ def write_and_judge(
         )
     if empty := sum(not text.strip() for text in written.texts):
         warnings.append(f"{empty} of {len(items)} answers are empty. See --stop, --shots and --chat.")
-    return Judged(judge.predict(items, written.texts), written.cut_items, protocol, warnings)
+    return Outcome(judge.predict(items, written.texts), written.cut_items, protocol, warnings)

@@ -25,7 +25,12 @@ def add_causal_flags(parser: argparse.ArgumentParser) -> None:
     add("--shots", "how many worked examples come first (default 0)", type=int, metavar="N")
     add("--examples", "where they come from (default: the first items, not then scored)", metavar="BENCHMARK")
     add("--examples-split", "the split that they come from, such as dev", metavar="NAME")
-    add("--instruction", "text that opens every prompt; {subject} is filled in", metavar="TEXT")
+    add(
+        "--instruction",
+        "text that opens every prompt; {subject} is filled in",
+        metavar="TEXT",
+        type=_with_line_breaks,
+    )
     add("--chat", "use the model's chat template", action="store_true")
 
     group, defaults = parser.add_argument_group("free-text benchmarks"), WriteOptions()

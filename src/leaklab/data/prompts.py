@@ -12,7 +12,7 @@ Message = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Protocol:
+class PromptProtocol:
     """How items are put to a model. `examples` has each subject's worked examples; None is any other's."""
 
     format: str = "cloze"

@@ -1,12 +1,18 @@
-"""Merging a peft adapter, such as LoRA, into its base model."""
+"""Putting a peft adapter, such as LoRA, on its base model.
+
+It stays unmerged: merging corrupts tied embeddings, and in half precision it rounds a light adapter away.
+"""
 
 import warnings
 from pathlib import Path
+from typing import Any
+
+from torch import Tensor
 
 from leaklab.files.errors import UserError
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.locating import adapter_base, locate
-from leaklab.models.opening import open_tokenizer
+from leaklab.models.opening import open_tokenizer, refuse_missing_weights
 from leaklab.models.scorer import Scorer
 from leaklab.models.spec import ModelSpec
 
@@ -25,16 +31,36 @@ def locate_base(base: ModelSpec, adapter: ModelSpec) -> tuple[Path, str | None]:
 
 def with_adapter(base: Scorer, folder: Path, spec: ModelSpec) -> CausalScorer:
     """The adapter's own tokenizer wins, as fine-tuning often adds tokens or a chat template."""
-    from peft import PeftModel
+    from peft import PeftConfig, PeftModel, load_peft_weights
 
-    tokenizer = (
-        open_tokenizer(folder, spec) if (folder / "tokenizer_config.json").exists() else base.tokenizer
-    )
-    if len(tokenizer) > base.model.get_input_embeddings().num_embeddings:
-        base.model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    has_own = (folder / "tokenizer_config.json").exists()
+    tokenizer = open_tokenizer(folder, spec) if has_own else base.tokenizer
+    _match_vocabulary(base.model, load_peft_weights(str(folder), device="cpu"), spec)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        # peft only warns of these, and the score would then be the base model's.
-        warnings.filterwarnings("error", "Found missing adapter keys")
-        merged = PeftModel.from_pretrained(base.model, str(folder), torch_device="cpu").merge_and_unload()
-    return CausalScorer(merged.requires_grad_(True), tokenizer, base.max_length)
+        adapted = PeftModel(base.model, PeftConfig.from_pretrained(str(folder)))
+        report = adapted.load_adapter(str(folder), "default", torch_device="cpu")
+    # peft would only warn of these, and the score would be another model's.
+    refuse_missing_weights(report.missing_keys, spec)
+    # It saves a second copy of embeddings that were trained whole, and has no use for that itself.
+    for key in report.unexpected_keys:
+        if ".modules_to_save." not in key and ".original_module." not in key:
+            raise UserError(f"{spec.source} does not fit its base model, which has no place for {key}.")
+    return CausalScorer(adapted.get_base_model(), tokenizer, base.max_length)
+
+
+def _match_vocabulary(model: Any, saved: dict[str, Tensor], spec: ModelSpec) -> None:
+    """An adapter trained with another number of tokens brings its own embeddings."""
+    embeddings, head = model.get_input_embeddings(), model.get_output_embeddings()
+    rows = {
+        name: len(weight)
+        for name, module in model.named_modules()
+        if module in (embeddings, head)
+        for key, weight in saved.items()
+        if key.endswith((f".{name}.weight", f".{name}.base_layer.weight"))
+    }
+    size = max(rows.values(), default=len(embeddings.weight))
+    if size > len(embeddings.weight) and len(rows) < 2 and head.weight is not embeddings.weight:
+        raise UserError(f"{spec.source} adds tokens, but saves only {next(iter(rows))} for them.")
+    if size != len(embeddings.weight):
+        model.resize_token_embeddings(size, mean_resizing=False)

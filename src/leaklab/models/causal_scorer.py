@@ -9,7 +9,7 @@ from torch import Tensor
 from transformers import DynamicCache
 
 from leaklab.data.items import Item
-from leaklab.data.prompts import Protocol
+from leaklab.data.prompts import PromptProtocol
 from leaklab.models.batches import Batch, Encoded
 from leaklab.models.prompting import Prompter
 from leaklab.models.scorer import Scorer
@@ -36,11 +36,16 @@ class CausalScorer(Scorer):
     def __init__(self, model: Any, tokenizer: Any, max_length: int) -> None:
         super().__init__(model, tokenizer, max_length)
         self.packed = model.config.model_type in PACKED_MODEL_TYPES
-        self.prompter = Prompter(tokenizer, Protocol(), max_length)
+        self.use(PromptProtocol())
+        # LongRoPE turns every position differently once a text passes this length, the opening's too.
+        rope = getattr(model.config, "rope_parameters", None) or {}
+        is_long_rope = rope.get("rope_type") == "longrope"
+        self._longest_with_opening = rope["original_max_position_embeddings"] if is_long_rope else max_length
         self._kept_opening: tuple[list[int], _States] = [], []
 
-    def use(self, protocol: Protocol) -> Self:
-        self.prompter = Prompter(self.tokenizer, protocol, self.max_length)
+    def use(self, protocol: PromptProtocol) -> Self:
+        vocabulary = len(self.model.get_input_embeddings().weight)
+        self.prompter = Prompter(self.tokenizer, protocol, self.max_length, vocabulary)
         return self
 
     def train(self, mode: bool = True) -> Self:
@@ -50,7 +55,8 @@ class CausalScorer(Scorer):
     def _encode(self, items: Sequence[Item]) -> list[Encoded]:
         encoded = []
         for prompt in map(self.prompter.prompt, items):
-            opening = prompt.opening if self.packed else ()
+            read = len(prompt.tokens) + max(map(len, prompt.answers)) - 1
+            opening = prompt.opening if self.packed and read <= self._longest_with_opening else ()
             own = prompt.tokens[len(opening) :]
             sequences = [own + answer for answer in prompt.answers]
             trees = item_trees(sequences, packed=self.packed)

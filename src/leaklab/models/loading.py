@@ -67,8 +67,10 @@ def _load(spec: ModelSpec, dtype: str, letters: int | None, dropout: float | Non
         if (base_spec := adapter_base(folder, spec)) is None:
             with loading_errors(spec):
                 return Loaded(_build(folder, spec, dtype, letters, dropout), revision, lineage)
-        if spec.kind not in (None, CausalScorer.kind) or spec.layers is not None:
-            raise UserError(f"{spec.source} is an adapter, so it needs kind=causal and all of its layers.")
+        if letters is not None:
+            raise UserError(
+                f"{spec.source} is an adapter. To train it further, merge it into its base model."
+            )
         base_folder, base_revision = locate_base(base_spec, spec)
         with loading_errors(base_spec):
             base = _build(base_folder, replace(base_spec, kind=CausalScorer.kind), dtype, letters, dropout)

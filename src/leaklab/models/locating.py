@@ -35,9 +35,10 @@ def adapter_base(folder: Path, spec: ModelSpec) -> ModelSpec | None:
     base, revision = config.get("base_model_name_or_path"), config.get("revision")
     if not isinstance(base, str) or not base:
         raise UserError(f"{spec.source} is an adapter, but its {_ADAPTER_CONFIG} names no base model.")
-    if config.get("task_type") not in (None, "CAUSAL_LM") or "num_virtual_tokens" in config:
+    is_plain = config.get("peft_type") in ("LORA", "IA3") and not config.get("alora_invocation_tokens")
+    if not is_plain or config.get("task_type") not in (None, "CAUSAL_LM"):
         raise UserError(
-            f"{spec.source} is not an adapter on a causal language model's weights, such as LoRA. "
+            f"{spec.source} is not a plain LoRA or IA3 adapter for a causal language model. "
             "If it can be merged into its base model, do that and save the result."
         )
     if not spec.allow_pickle and not (folder / _ADAPTER_WEIGHTS).exists():

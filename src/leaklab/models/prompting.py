@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
-from jinja2 import TemplateError
-
 from leaklab.data.items import Item
-from leaklab.data.prompts import Message, Protocol, plain_text
+from leaklab.data.prompts import Message, PromptProtocol, plain_text
 from leaklab.files.errors import UserError, first_line
 
 
@@ -24,12 +22,13 @@ class Prompt:
 
 
 class Prompter:
-    def __init__(self, tokenizer: Any, protocol: Protocol, max_length: int) -> None:
+    def __init__(self, tokenizer: Any, protocol: PromptProtocol, max_length: int, vocabulary: int) -> None:
         if protocol.chat and not tokenizer.chat_template:
             raise UserError("this model has no chat template. Leave out --chat.")
         self.tokenizer = tokenizer
         self.protocol = protocol
         self.max_length = max_length
+        self._vocabulary = vocabulary
         sample = tokenizer("a", return_special_tokens_mask=True)
         self._bos = sample["input_ids"][: sample["special_tokens_mask"].index(0)]
         self._markup = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
@@ -45,6 +44,12 @@ class Prompter:
             return len(prompt.tokens) + read + reserved <= self.max_length
 
         whole = self._tokenized(item, examples, cut=False)
+        highest = max(max(row) for row in (whole.tokens, *whole.answers))
+        if highest >= self._vocabulary:
+            raise UserError(
+                f"the prompt of item {item.id} has the token {self.tokenizer.decode([highest])}, which the "
+                "tokenizer knows but the model has no embedding for. Save the model with its embeddings."
+            )
         if fits(whole):
             opening = self._opening(item)
             is_shared = len(opening) < len(whole.tokens) and tuple(whole.tokens[: len(opening)]) == opening
@@ -106,13 +111,16 @@ class Prompter:
         return list(self.tokenizer(texts, return_attention_mask=False, verbose=False, **options)["input_ids"])
 
     def _chat_text(self, messages: list[Message]) -> str:
+        hint = " Try it without --instruction." if self.protocol.instruction else ""
         try:
-            return str(
-                self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+            text: str = self.tokenizer.apply_chat_template(
+                messages, tokenize=False, add_generation_prompt=True
             )
-        except TemplateError as error:
-            hint = " Try it without --instruction." if self.protocol.instruction else ""
+        except Exception as error:  # a template is a program, and can fail in any way
             raise UserError(f"the model's chat template failed: {first_line(error)}.{hint}") from error
+        if self.protocol.instruction and messages[0]["content"].strip() not in text:
+            raise UserError(f"the model's chat template leaves the system message out.{hint}")
+        return text
 
     def _refuse_markup(self, item: Item, texts: list[str]) -> None:
         joined = "\n".join(texts)

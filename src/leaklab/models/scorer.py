@@ -10,6 +10,8 @@ from leaklab.data.items import Item
 from leaklab.files.errors import UserError
 from leaklab.models.batches import Batch, Encoded, collate
 
+NOT_FINITE = "the model's scores are not finite: its weights are damaged or its dtype too narrow."
+
 # Long choices stretch a row past its limit rather than squeeze the question out.
 _FEWEST_QUESTION_TOKENS = 16
 _ITEMS_PER_TOKENIZER_CALL = 1024

@@ -5,19 +5,37 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from transformers import StoppingCriteriaList
+from transformers import GenerationConfig, LogitsProcessorList, StoppingCriteriaList
 
 from leaklab.data.items import Item
 from leaklab.files.errors import UserError
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.opening import quiet_transformers
 from leaklab.models.prompting import Prompt
+from leaklab.models.scorer import NOT_FINITE
+
+# Of a model's generation config, what bears on greedy decoding. lm-evaluation-harness obeys these too.
+_OBEYED = (
+    "repetition_penalty",
+    "no_repeat_ngram_size",
+    "suppress_tokens",
+    "begin_suppress_tokens",
+    "bad_words_ids",
+    "min_new_tokens",
+)
+_THINKING, _THOUGHT = "<think>", "</think>"
 
 
 @dataclass(frozen=True)
 class Answer:
     text: str
     finished: bool  # False if it ran into `max_new_tokens`
+
+
+def _refuse_broken_scores(_: Tensor, scores: Tensor) -> Tensor:
+    if not scores.amax(-1).isfinite().all():
+        raise UserError(NOT_FINITE)
+    return scores
 
 
 class Writer(nn.Module):
@@ -32,9 +50,18 @@ class Writer(nn.Module):
         self.scorer = scorer
         self.stops = stops
         self.max_new_tokens = max_new_tokens
-        own = scorer.model.generation_config.eos_token_id
-        ends = [*(own if isinstance(own, list) else [own]), scorer.tokenizer.eos_token_id]
-        self._ends = sorted({token for token in ends if token is not None})
+        own = scorer.model.generation_config
+        self.decoding = {key: value for key in _OBEYED if (value := getattr(own, key, None))}
+        ends = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
+        self._ends = sorted({*ends, scorer.tokenizer.eos_token_id} - {None})
+        self._config = GenerationConfig(
+            max_new_tokens=max_new_tokens,
+            do_sample=False,
+            use_cache=True,
+            pad_token_id=scorer.pad_id,
+            eos_token_id=self._ends or None,
+            **self.decoding,
+        )
 
     def encode(self, items: Sequence[Item]) -> list[Prompt]:
         return [self.scorer.prompter.prompt(item, self.max_new_tokens) for item in items]
@@ -44,30 +71,32 @@ class Writer(nn.Module):
         rows = [[pad] * (longest - len(each.tokens)) + each.tokens for each in prompts]
         real = [[0] * (longest - len(each.tokens)) + [1] * len(each.tokens) for each in prompts]
         answers = [Answer("", False)] * len(prompts)
+        thinking = [self.scorer.tokenizer.decode(row[-16:]).rstrip().endswith(_THINKING) for row in rows]
 
         def is_done(written: Tensor, *_: object, **__: object) -> Tensor:
             for row, tokens in enumerate(written[:, longest:].tolist()):
                 if not answers[row].finished:
-                    answers[row] = self._answer(tokens)
+                    answers[row] = self._answer(tokens, thinking[row])
             return torch.tensor([answer.finished for answer in answers], device=written.device)
 
-        with quiet_transformers():
-            model.generate(
-                input_ids=torch.tensor(rows, device=model.device),
-                attention_mask=torch.tensor(real, device=model.device),
-                max_new_tokens=self.max_new_tokens,
-                do_sample=False,
-                num_beams=1,
-                num_return_sequences=1,
-                use_cache=True,
-                pad_token_id=pad,
-                eos_token_id=self._ends or None,
-                stopping_criteria=StoppingCriteriaList([is_done]),
-            )
+        # Whatever a config passed to `generate` leaves unset comes from the model's, so that is swapped out.
+        own, model.generation_config = model.generation_config, self._config
+        try:
+            with quiet_transformers():
+                model.generate(
+                    input_ids=torch.tensor(rows, device=model.device),
+                    attention_mask=torch.tensor(real, device=model.device),
+                    logits_processor=LogitsProcessorList([_refuse_broken_scores]),
+                    stopping_criteria=StoppingCriteriaList([is_done]),
+                )
+        finally:
+            model.generation_config = own
         return answers
 
-    def _answer(self, tokens: list[int]) -> Answer:
+    def _answer(self, tokens: list[int], thinking: bool) -> Answer:
         ended = tokens[-1] in self._ends
         text = self.scorer.tokenizer.decode(tokens[:-1] if ended else tokens, skip_special_tokens=True)
+        if thinking or text.lstrip().startswith(_THINKING):
+            text = text.partition(_THOUGHT)[2].lstrip()
         stopped = [text.index(stop) for stop in self.stops if stop in text]
         return Answer(text[: min(stopped, default=None)], ended or bool(stopped))

@@ -10,7 +10,7 @@ from torch import Tensor
 from leaklab.data.items import Item
 from leaklab.files.errors import UserError
 from leaklab.models.batches import Batch
-from leaklab.models.scorer import Scorer
+from leaklab.models.scorer import NOT_FINITE, Scorer
 from leaklab.training.lightning import lightning_trainer
 from leaklab.training.loaders import scoring_loader
 from leaklab.training.settings import Hardware
@@ -41,5 +41,5 @@ def score_items(scorer: Scorer, items: Sequence[Item], hardware: Hardware) -> Sc
     with lightning_trainer(hardware, logger=False, enable_checkpointing=False) as trainer:
         trainer.predict(module, scoring_loader(encoded, scorer), return_predictions=False)
     if not module.scores.isfinite().all():
-        raise UserError("the model's scores are not finite: its weights are damaged or its dtype too narrow.")
+        raise UserError(NOT_FINITE)
     return Scored(module.scores, sum(item.cut for item in encoded))
