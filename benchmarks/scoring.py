@@ -103,15 +103,23 @@ def main() -> None:
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M")
     parser.add_argument("--benchmark", default="arc_easy")
     parser.add_argument("--items", type=int, default=100)
+    parser.add_argument("--shots", type=int, nargs="+", choices=range(6), default=[0, 5])
+    parser.add_argument("--no-memory", action="store_true", help="skip the last run")
     parser.add_argument("--batch-sizes", type=int, nargs="+", default=[1, 4, 16, 64])
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
     pool = open_benchmark(args.benchmark, ReadOptions()).items
     random.Random(0).shuffle(pool)
     examples, items = pool[:5], pool[5:]
-    rows = [compare(args.model, items[: args.items], examples[:shots], args.batch_sizes) for shots in (0, 5)]
-    more = in_own_process(with_leaklab, args.model, items[: GROWTH * args.items], examples)
-    more["items"] = len(more.pop("scores"))
+    rows = [
+        compare(args.model, items[: args.items], examples[:shots], args.batch_sizes) for shots in args.shots
+    ]
+    more = None
+    if not args.no_memory:
+        more = in_own_process(
+            with_leaklab, args.model, items[: GROWTH * args.items], examples[: args.shots[-1]]
+        )
+        more["items"] = len(more.pop("scores"))
     if args.json:
         return print_json(
             {"model": args.model, "benchmark": args.benchmark, "rows": rows, "more_items": more}
@@ -137,8 +145,11 @@ def main() -> None:
         for row in rows
     ]
     print_table(f"{args.model} on {args.benchmark}", columns, cells)
-    before, after = (run["peak_memory_bytes"] / 1e6 for run in (rows[-1]["leaklab"], more))
-    print_line(f"Peak memory at 5-shot: {before:.0f} MB, and {after:.0f} MB on {more['items']} items.")
+    if more:
+        before, after = (run["peak_memory_bytes"] / 1e6 for run in (rows[-1]["leaklab"], more))
+        print_line(
+            f"Peak memory: {before:.0f} MB in the last row, and {after:.0f} MB on {more['items']} items."
+        )
 
 
 if __name__ == "__main__":
