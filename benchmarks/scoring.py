@@ -18,6 +18,7 @@ from typing import Any
 from leaklab.api.benchmarks import open_benchmark
 from leaklab.cli.output import print_json, print_line, print_table
 from leaklab.data.items import Item
+from leaklab.data.predictions import predict
 from leaklab.data.prompts import PromptProtocol, plain_text
 from leaklab.data.reading import ReadOptions
 from leaklab.training.process import tune_process
@@ -45,7 +46,7 @@ def with_leaklab(model: str, items: list[Item], examples: list[Item]) -> dict[st
 
     def score(asked: list[Item]) -> list[list[float]]:
         rows = score_items(scorer, asked, Hardware("cpu")).scores.tolist()
-        return [row[: len(item.choices)] for row, item in zip(rows, asked, strict=True)]
+        return [prediction.scores for prediction in predict(asked, rows)]
 
     score([WARM_UP])
     scorer.use(PromptProtocol(examples={None: examples}))

@@ -93,15 +93,16 @@ def score(
     from leaklab.training.scoring import score_items
 
     items, loaded, hardware = prompted.items[:limit], load_trained(spec, dtype), Hardware(accelerator=device)
-    scorer, is_causal = loaded.scorer, loaded.scorer.kind == CausalScorer.kind
-    if isinstance(scorer, CausalScorer):
-        scorer.use(prompted.protocol)
+    scorer = loaded.scorer
+    causal = scorer if isinstance(scorer, CausalScorer) else None
+    if causal:
+        causal.use(prompted.protocol)
     elif prompting != DEFAULT_PROMPTING:
         raise UserError(f"{model} is not a causal language model, so flags such as --shots do not apply.")
     else:
         opened.require_choices()
-    if isinstance(scorer, CausalScorer) and not items[0].choices:
-        outcome = write_and_judge(scorer, items, writing, hardware, spec)
+    if causal and not items[0].choices:
+        outcome = write_and_judge(causal, items, writing, hardware, spec)
     else:
         scored = score_items(scorer, items, hardware)
         outcome = Outcome(predict(items, scored.scores.tolist()), scored.cut_items, {}, [])
@@ -122,14 +123,14 @@ def score(
         )
     if loaded.lineage and loaded.lineage.tainted_ancestors():
         warnings.append(loaded.lineage.summary())
-    has_norm = is_causal and answered and items[0].choices
+    has_norm = causal and answered and items[0].choices
     return ScoreResult(
         model=str(model),
         revision=loaded.revision,
         adapter_base=loaded.adapter_base,
         scorer=scorer.kind,
         dtype=dtype,
-        protocol=prompted.to_record() | outcome.protocol if is_causal else None,
+        protocol=prompted.to_record() | outcome.protocol if causal else None,
         max_length=scorer.max_length,
         benchmark=opened.name,
         fingerprint=fingerprint(items),

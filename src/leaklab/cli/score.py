@@ -60,9 +60,8 @@ def run(args: argparse.Namespace) -> int:
         columns = {"Items": f"{result.items:,}"}
         if result.accuracy is not None and result.interval is not None:
             columns["Accuracy in % [95%]"] = with_interval(result.accuracy, result.interval)
-        for name, share in (("Length-normalised", result.accuracy_norm), ("Chance", result.chance)):
-            if share is not None and result.accuracy is not None:
-                columns[name] = percent(share)
+            others = {"Length-normalised": result.accuracy_norm, "Chance": result.chance}
+            columns |= {name: percent(share) for name, share in others.items() if share is not None}
         print_table(f"{result.model} on {result.benchmark}", list(columns), [list(columns.values())])
         if result.protocol:
             print_line(_protocol_line(result.protocol, result.revision))
