@@ -128,3 +128,48 @@ stages:
         - outputs/${profile}/tables/twins.json
       metrics:
         - outputs/${profile}/tables/zeta.json
+
+  seal:
+    foreach: ${runs.seal}
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/seal/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/seal/${key}.yaml
+      outs:
+        - outputs/${profile}/seal/${key}
+
+  discovery:
+    foreach: ${runs.discovery}
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/discovery/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/discovery/${key}.yaml
+      outs:
+        - outputs/${profile}/discovery/${key}
+
+  trainability:
+    foreach: ${runs.trainability}
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/trainability/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/trainability/${key}.yaml
+      outs:
+        - outputs/${profile}/trainability/${key}
+
+  crd:
+    foreach: ${runs.crd}   # once, or not at all in a profile that seals nothing
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/crd/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/crd/${key}.yaml
+        - outputs/${profile}/seal
+        - outputs/${profile}/discovery
+        - outputs/${profile}/trainability
+      outs:
+        - outputs/${profile}/crd
+        - outputs/${profile}/tables/equivalence.json
+        - outputs/${profile}/tables/discovery.json
+        - outputs/${profile}/tables/trainability.json
+        - outputs/${profile}/tables/carry_over.json
+      metrics:
+        - outputs/${profile}/tables/crd.json

@@ -8,10 +8,13 @@ defaults:
   - stage/twin_data
   - stage/twins
   - stage/deconiep
+  - stage/seal
   - data: mmlu_science
   - model@teacher_model: bert_tiny
   - model@student_model: bert_tiny
   - model@base_model: smollm2_135m
+  - model@anchor_model: smollm2_135m
+  - model@second_model: smollm2_360m
   - loss: mse
   - mitigation: ours
   - trainer: auto

@@ -21,6 +21,14 @@ deconiep:
     - The paper's form has its own ζ and rate at ζ = 0.001. At the larger ζ it has our rate, 300 times as high.
     - Detectors take their thresholds from a third benchmark. Shortcut Neuron ranks by attribution patching.
 
+seal:
+  departures:
+    - The paper proposes this format and measures nothing, so every setting is ours.
+    - The anchor is SmolLM2-135M, not a 7B model, and the prompts are short and 0-shot.
+    - A kept share is of the question's positions. The template's first tokens are never stored, since a reader
+      can run them, and all heads of a layer keep the same positions.
+    - A mapped model runs the prompt's last token itself, so the hidden state is never mapped.
+
 runs:
   # Each seed draws its own items, as well as its own weights and batches.
   data:
@@ -91,3 +99,20 @@ runs:
     clean_suspect: {set: [deconiep.suspect=clean], tables: [ablations]}
     free_text: {set: [deconiep.pair=free_text], tables: [ablations]}
     free_text_ted: {set: [deconiep.pair=free_text, mitigation=ted, mitigation.samples=20], tables: [ablations]}
+
+  seal:
+    storage: {set: ["seal.variants=[snapkv_35_3_bits,full,no_template,8_bits,4_bits,2_bits]"]}
+    eviction:
+      set: ["seal.variants=[snapkv_12,pyramidkv_12,snapkv_50,pyramidkv_50,snapkv_12_no_template,snapkv_12_no_template_2_bits]"]
+    hardening:
+      set: ["seal.variants=[closing_only,4_layers_dropped,12_layers_dropped,noise_1,merged_by_4,merged_whole,closing_learned]"]
+    every_item:
+      set: ["seal.variants=[snapkv_35_3_bits,float32,full]", seal.items=1000, seal.judged=0, seal.sample=4]
+      tables: [equivalence]
+  discovery:
+    every_item: {set: [seal.items=1000, seal.public=900, "seal.maps=[tokens,inputs]"]}
+    caches: {set: [seal.items=300, "seal.maps=[ridge,relative,lora_align]"]}
+    gpt2:
+      set: [second_model.source=openai-community/gpt2, seal.items=300, "seal.maps=[tokens,inputs,ridge]"]
+  trainability:
+    main: {set: [seal.items=240, seal.public=400, "seal.maps=[tokens,ridge]"], tables: [trainability, carry_over]}

@@ -17,6 +17,19 @@ deconiep:
       covers the choices as well as the text.
     - The generator is our variant, briefly trained. `cpu` has the paper's form and the other baselines.
 
+seal:
+  items: 100
+  public: 200
+  variants: [full, 4_bits, snapkv_12, 12_layers_dropped, closing_only]
+  probed: 50
+  sample: 6
+  departures:
+    - The paper proposes this format and measures nothing, so every setting is ours.
+    - The anchor is SmolLM2-135M, not a 7B model, and the prompts are short and 0-shot.
+    - A kept share is of the question's positions. The template's first tokens are never stored, since a reader
+      can run them, and all heads of a layer keep the same positions.
+    - '`cpu` has the other recipes, the maps between models and the training study.'
+
 runs:
   data:
     main: {}
@@ -38,3 +51,5 @@ runs:
     ours_0.3: {set: [zeta_rms=0.3, mitigation.steps=20], tables: [zeta]}
     ours_1: {set: [zeta_rms=1, mitigation.steps=20], tables: [zeta]}
     ours_3: {set: [zeta_rms=3, mitigation.steps=20], tables: [zeta, filter]}
+  seal:
+    main: {}

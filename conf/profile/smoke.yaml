@@ -5,6 +5,8 @@ defaults:
   - override /model@teacher_model: random_bert
   - override /model@student_model: random_bert
   - override /model@base_model: random_gpt2
+  - override /model@anchor_model: random_gpt2
+  - override /model@second_model: random_gpt2
 
 profile: smoke
 departures:
@@ -33,6 +35,19 @@ deconiep:
   departures:
     - The items are made-up words and the model is tiny and random, so the twins have no honest skill to keep.
 
+second_model: {layers: 1}
+seal:
+  benchmark_from: generated
+  public_from: generated_filler
+  items: 24
+  public: 60
+  variants: [full, snapkv_12, 4_bits]
+  sample: 2
+  maps: [tokens, ridge]
+  optimisation: {epochs: 12, lr: 5e-3, batch_size: 4}
+  departures:
+    - The items are made-up words and the models are tiny and random, so they have no skill for a release to keep.
+
 runs:
   data:
     main: {}
@@ -46,3 +61,5 @@ runs:
     pair: {controls: true}
   deconiep:
     ours: {set: [zeta_rms=3], tables: [zeta, filter]}
+  seal:
+    main: {}

@@ -4,29 +4,39 @@ from leaklab.api.check import CheckResult, check
 from leaklab.api.correct import CorrectResult, correct
 from leaklab.api.dashboard import dashboard
 from leaklab.api.init import init
+from leaklab.api.probe import ProbeResult, probe
 from leaklab.api.prompting import PromptOptions
+from leaklab.api.release_options import ReleaseOptions
 from leaklab.api.repro import ReproResult, repro
 from leaklab.api.run import RunResult, run
 from leaklab.api.score import ScoreResult, score
+from leaklab.api.seal import SealResult, seal
 from leaklab.api.writing import WriteOptions
 from leaklab.data.reading import ReadOptions
 from leaklab.files.errors import UserError
+from leaklab.seal.recipe import Recipe
 
 __all__ = [
     "CheckResult",
     "CorrectResult",
+    "ProbeResult",
     "PromptOptions",
     "ReadOptions",
+    "Recipe",
+    "ReleaseOptions",
     "ReproResult",
     "RunResult",
     "ScoreResult",
+    "SealResult",
     "UserError",
     "WriteOptions",
     "check",
     "correct",
     "dashboard",
     "init",
+    "probe",
     "repro",
     "run",
     "score",
+    "seal",
 ]

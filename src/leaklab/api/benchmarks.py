@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.data.reading import Benchmark, ReadOptions, read_benchmark
+from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
 from leaklab.pipeline.project import find_project, template_folder
+from leaklab.seal.manifest import release_folder
 
 
 def given_options(options: ReadOptions) -> dict[str, Any]:
@@ -22,6 +24,8 @@ def is_on_disk(source: str | Path) -> bool:
 
 def open_benchmark(source: str | Path, options: ReadOptions) -> Benchmark:
     """A file or folder wins over a source of the same name in `conf/data/`."""
+    if release_folder(user_path(source)):
+        raise UserError(f"{source} is a sealed release, which only `score` and `probe` can read.")
     project = find_project(Path.cwd()) or template_folder()
     names = [path.stem for path in (project / "conf" / "data").glob("*.yaml")]
     if source not in names or is_on_disk(source):

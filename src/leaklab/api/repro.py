@@ -11,6 +11,7 @@ from leaklab.data.reading import ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
+from leaklab.pipeline.branches import LAST_STAGES
 from leaklab.pipeline.project import Params, read_params, require_project
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ def _location(root: Path, benchmark: str | Path, options: ReadOptions) -> str:
 def _targets(plan: "Plan", stages: Sequence[str]) -> list["Job[Any]"]:
     """A student brings control models along."""
     labels: list[str] = []
-    for wanted in stages or [job.stage for job in plan.jobs.values() if job.stage in ("laundering", "zeta")]:
+    for wanted in stages or [job.stage for job in plan.jobs.values() if job.stage in LAST_STAGES]:
         matches = [job for job in plan.jobs.values() if wanted in (job.stage, job.dvc_name, job.label)]
         if not matches:
             stage = wanted.partition("@")[0]

@@ -12,6 +12,7 @@ from leaklab.api.repro import changed_params
 from leaklab.files.atomic import write_text
 from leaklab.files.errors import StageCrashed, UserError
 from leaklab.files.records import write_record
+from leaklab.pipeline.branches import DECONIEP, LAUNDERING
 from leaklab.pipeline.failures import catching_failure
 from leaklab.pipeline.project import read_params, require_project
 from leaklab.report.markdown import results_page
@@ -59,7 +60,7 @@ def run(
         _launch(sweep, folder, multirun)
     departures = (
         changes_note(asked)
-        + plan.jobs["zeta/tables" if stage == "deconiep" else "laundering/tables"].config.departures
+        + plan.jobs[(DECONIEP if stage == "deconiep" else LAUNDERING).tables_job].config.departures
     )
     plots = {}
     if stage == "deconiep":

@@ -1,25 +1,32 @@
 """Score a model on a benchmark."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from leaklab.api.anchors import open_release
 from leaklab.api.benchmarks import open_benchmark
 from leaklab.api.models import check_model_flags
 from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions, prompt_items
+from leaklab.api.release_options import DEFAULT_RELEASE, ReleaseOptions
 from leaklab.api.writing import DEFAULT_WRITING, Outcome, WriteOptions, settled, write_and_judge
 from leaklab.data.items import Item, chance, fingerprint
 from leaklab.data.predictions import Prediction, count_correct, predict, save_predictions
 from leaklab.data.prompts import PromptProtocol
-from leaklab.data.reading import Benchmark, ReadOptions
+from leaklab.data.reading import ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.atomic import check_writable
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
 from leaklab.models.locating import locate
 from leaklab.models.spec import ModelSpec
+from leaklab.seal.manifest import FILE_NAME, release_folder
+from leaklab.seal.recipe import MAPS
 from leaklab.stats.intervals import wilson
 from leaklab.training.settings import Hardware
+
+if TYPE_CHECKING:
+    from leaklab.models.loading import Loaded
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,7 @@ class ScoreResult:
     warnings: list[str]
     predictions: list[Prediction] = field(repr=False)
     generator: str | None = None
+    release: dict[str, Any] | None = None  # how a sealed release was read
 
     def to_record(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "predictions"}
@@ -68,33 +76,107 @@ def score(
     trust_remote_code: bool = False,
     allow_pickle: bool = False,
     generator: str | Path | None = None,
+    release: ReleaseOptions = DEFAULT_RELEASE,
 ) -> ScoreResult:
     """`out` names a JSONL file for the predictions. `limit` keeps the first so many items.
 
-    `generator` is a folder that `correct` saved. Its shift goes on every item, with no gate.
+    `generator` is a folder that `correct` saved. Its shift goes on every item, with no gate. `benchmark`
+    may be a sealed release.
     """
     check_model_flags(limit, max_length, dtype)
+    spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
+    target, hardware = None if out is None else user_path(out), Hardware(accelerator=device)
+    if release_folder(user_path(benchmark)):
+        if (options, prompting, generator) != (DEFAULT_OPTIONS, DEFAULT_PROMPTING, None):
+            raise UserError(
+                "a release's prompts were fixed when it was sealed, so flags for reading, prompting and "
+                "--generator do not apply."
+            )
+        taken = _from_release(spec, dtype, benchmark, release, writing, target, hardware, limit)
+    elif release != DEFAULT_RELEASE:
+        raise UserError(f"--map, --anchor and --public are for a sealed release, and {benchmark} is not one.")
+    else:
+        asking = options, prompting, writing
+        taken = _from_text(spec, dtype, benchmark, *asking, target, hardware, limit, generator)
+    loaded, items, outcome = taken.loaded, taken.items, taken.outcome
+    if target is not None:
+        save_predictions(target, outcome.predictions)
+
+    answered, correct = items[0].answer is not None, count_correct(outcome.predictions)
+    warnings = list(outcome.warnings)
+    if not answered:
+        warnings.append(
+            "this split has no answers, so the predictions are not marked and there is no accuracy."
+        )
+    if outcome.cut_items:
+        warnings.append(
+            f"{outcome.cut_items} of {len(items)} items were cut to {loaded.scorer.max_length} tokens "
+            f"({'examples, ' * bool(prompting.shots)}the passage or question, never a choice). "
+            "See --max-length."
+        )
+    if generator is not None:
+        warnings.append(f"this is not the model's own score: every item was shifted by {generator}.")
+    if loaded.lineage and loaded.lineage.tainted_ancestors():
+        warnings.append(loaded.lineage.summary())
+    has_norm = outcome.protocol and answered and items[0].choices
+    return ScoreResult(
+        model=str(model),
+        revision=loaded.revision,
+        adapter_base=loaded.adapter_base,
+        scorer=loaded.scorer.kind,
+        dtype=dtype,
+        protocol=outcome.protocol or None,
+        max_length=loaded.scorer.max_length,
+        benchmark=taken.name,
+        fingerprint=taken.fingerprint,
+        items=len(items),
+        accuracy=correct / len(items) if answered else None,
+        accuracy_norm=_accuracy_norm(items, outcome.predictions, PromptProtocol(outcome.protocol["format"]))
+        if has_norm
+        else None,
+        interval=wilson(correct, len(items)) if answered else None,
+        chance=chance(items) if items[0].choices else None,
+        cut_items=outcome.cut_items,
+        warnings=warnings,
+        predictions=outcome.predictions,
+        generator=None if generator is None else str(generator),
+        release=taken.release,
+    )
+
+
+@dataclass(frozen=True)
+class _Taken:
+    loaded: "Loaded"
+    name: str
+    fingerprint: str
+    items: list[Item]
+    outcome: Outcome
+    release: dict[str, Any] | None = None
+
+
+def _from_text(
+    spec: ModelSpec,
+    dtype: str,
+    benchmark: str | Path,
+    options: ReadOptions,
+    prompting: PromptOptions,
+    writing: WriteOptions,
+    target: Path | None,
+    hardware: Hardware,
+    limit: int | None,
+    generator: str | Path | None,
+) -> _Taken:
     opened = open_benchmark(benchmark, options)
-    target = None if out is None else user_path(out)
     if target is None:
         opened.require_answers()
     prompted, writing = prompt_items(opened, benchmark, options, prompting), settled(writing, opened)
-    spec = ModelSpec(
-        str(model),
-        max_length=max_length,
-        revision=revision,
-        trust_remote_code=trust_remote_code,
-        allow_pickle=allow_pickle,
-    )
-    folder, _ = locate(spec)  # a missing model is refused before the wait for torch
-    if target is not None:
-        _check_target(target, [opened, prompted.source or opened], folder)
+    _check_before_loading(spec, target, [*opened.files, *(prompted.source or opened).files])
 
     from leaklab.models.causal_scorer import CausalScorer
     from leaklab.models.loading import load_trained
     from leaklab.training.scoring import score_items
 
-    items, loaded, hardware = prompted.items[:limit], load_trained(spec, dtype), Hardware(accelerator=device)
+    items, loaded = prompted.items[:limit], load_trained(spec, dtype)
     scorer = loaded.scorer
     if generator is not None:
         from leaklab.correct.generator import load_generator
@@ -104,7 +186,9 @@ def score(
     if causal:
         causal.use(prompted.protocol)
     elif prompting != DEFAULT_PROMPTING:
-        raise UserError(f"{model} is not a causal language model, so flags such as --shots do not apply.")
+        raise UserError(
+            f"{spec.source} is not a causal language model, so flags such as --shots do not apply."
+        )
     else:
         opened.require_choices()
     if causal and not items[0].choices:
@@ -112,47 +196,38 @@ def score(
     else:
         scored = score_items(scorer, items, hardware)
         outcome = Outcome(predict(items, scored.scores.tolist()), scored.cut_items, {}, [])
-    if target is not None:
-        save_predictions(target, outcome.predictions)
-
-    answered, correct = items[0].answer is not None, count_correct(outcome.predictions)
     warnings = [*opened.warnings, *prompted.warnings, *outcome.warnings]
     warnings += causal.format_warnings() if causal else []
-    if not answered:
-        warnings.append(
-            "this split has no answers, so the predictions are not marked and there is no accuracy."
-        )
-    if outcome.cut_items:
-        warnings.append(
-            f"{outcome.cut_items} of {len(items)} items were cut to {scorer.max_length} tokens "
-            f"({'examples, ' * bool(prompting.shots)}the passage or question, never a choice). "
-            "See --max-length."
-        )
-    if generator is not None:
-        warnings.append(f"this is not the model's own score: every item was shifted by {generator}.")
-    if loaded.lineage and loaded.lineage.tainted_ancestors():
-        warnings.append(loaded.lineage.summary())
-    has_norm = causal and answered and items[0].choices
-    return ScoreResult(
-        model=str(model),
-        revision=loaded.revision,
-        adapter_base=loaded.adapter_base,
-        scorer=scorer.kind,
-        dtype=dtype,
-        protocol=prompted.to_record() | outcome.protocol if causal else None,
-        max_length=scorer.max_length,
-        benchmark=opened.name,
-        fingerprint=fingerprint(items),
-        items=len(items),
-        accuracy=correct / len(items) if answered else None,
-        accuracy_norm=_accuracy_norm(items, outcome.predictions, prompted.protocol) if has_norm else None,
-        interval=wilson(correct, len(items)) if answered else None,
-        chance=chance(items) if items[0].choices else None,
-        cut_items=outcome.cut_items,
-        warnings=warnings,
-        predictions=outcome.predictions,
-        generator=None if generator is None else str(generator),
+    protocol = prompted.to_record() | outcome.protocol if causal else {}
+    return _Taken(
+        loaded, opened.name, fingerprint(items), items, replace(outcome, protocol=protocol, warnings=warnings)
     )
+
+
+def _from_release(
+    spec: ModelSpec,
+    dtype: str,
+    location: str | Path,
+    options: ReleaseOptions,
+    writing: WriteOptions,
+    target: Path | None,
+    hardware: Hardware,
+    limit: int | None,
+) -> _Taken:
+    if options.map not in (None, *MAPS):
+        raise UserError(f"--map must be one of {', '.join(MAPS)}, not {options.map}.")
+    folder, manifest = found = open_release(location)
+    own = [FILE_NAME, *(shard.file for shard in manifest.shards)]
+    _check_before_loading(spec, target, [folder / name for name in own])
+
+    from leaklab.api.score_release import read_release
+    from leaklab.models.loading import load_trained
+
+    loaded = load_trained(spec, dtype)
+    items, outcome, how = read_release(loaded, spec, dtype, found, options, writing, hardware, limit)
+    # The text of a part cannot be hashed, so a part is named by its size.
+    part = "" if len(items) == manifest.items else f"[:{len(items)}]"
+    return _Taken(loaded, manifest.benchmark, manifest.fingerprint + part, items, outcome, how)
 
 
 def _accuracy_norm(items: list[Item], predictions: list[Prediction], protocol: PromptProtocol) -> float:
@@ -164,9 +239,13 @@ def _accuracy_norm(items: list[Item], predictions: list[Prediction], protocol: P
     return count_correct(predict(items, per_character)) / len(items)
 
 
-def _check_target(target: Path, benchmarks: list[Benchmark], model_folder: Path) -> None:
+def _check_before_loading(spec: ModelSpec, target: Path | None, read: list[Path]) -> None:
+    """A missing model, or an output that would destroy an input, is refused before the wait for torch."""
+    model_folder, _ = locate(spec)
+    if target is None:
+        return
     check_writable(target)
-    if target.exists() and any(target.samefile(file) for each in benchmarks for file in each.files):
+    if target.exists() and any(target.samefile(file) for file in read):
         raise UserError(f"--out {target} would overwrite the benchmark or its examples. Name another file.")
     if target.exists() and target.suffix != ".jsonl" and target.parent.samefile(model_folder):
         raise UserError(f"--out {target} would overwrite a file of the model. Name another file.")

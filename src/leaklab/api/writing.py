@@ -23,6 +23,7 @@ from leaklab.training.settings import Hardware
 if TYPE_CHECKING:
     from leaklab.models.causal_scorer import CausalScorer
     from leaklab.models.judge import Marking
+    from leaklab.training.writing import Written
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,17 @@ def write_and_judge(
 
     marking = marking_for(options, trust)
     assert marking is not None
+    writer = Writer(scorer, marking.stops, marking.max_new_tokens)
+    return judged(items, write_answers(writer, items, hardware), marking, options, writer.decoding)
+
+
+def judged(
+    items: Sequence[Item],
+    written: "Written",
+    marking: "Marking",
+    options: WriteOptions,
+    decoding: dict[str, Any],
+) -> Outcome:
     judge = marking.judge
     protocol: dict[str, Any] = {
         "judge": options.judge,
@@ -112,9 +124,7 @@ def write_and_judge(
             "embedder": options.embedder,
             "embedder_revision": judge.embedder.revision,
         }
-    writer = Writer(scorer, marking.stops, marking.max_new_tokens)
-    protocol["decoding"] = writer.decoding
-    written = write_answers(writer, items, hardware)
+    protocol["decoding"] = decoding
     warnings = []
     if options.judge == "exact" and (
         has_long_references(items) or 2 * numeric_references(items) > len(items)
@@ -123,11 +133,5 @@ def write_and_judge(
             "answers had to match their whole reference, which suits neither numbers nor worked solutions. "
             "See --judge."
         )
-    if written.unfinished_items:
-        warnings.append(
-            f"{written.unfinished_items} of {len(items)} answers were still going after "
-            f"{options.max_new_tokens} tokens, and were judged as they stood. See --max-new-tokens."
-        )
-    if empty := sum(not text.strip() for text in written.texts):
-        warnings.append(f"{empty} of {len(items)} answers are empty. See --stop, --shots and --chat.")
+    warnings += written.doubts(marking.max_new_tokens)
     return Outcome(judge.predict(items, written.texts), written.cut_items, protocol, warnings)

@@ -12,7 +12,7 @@ from leaklab.cli.output import warn
 from leaklab.files.errors import StageCrashed, UserError
 from leaklab.pipeline.failures import is_driven
 
-COMMANDS = ("init", "repro", "run", "check", "score", "correct", "dashboard", "stage")
+COMMANDS = ("init", "repro", "run", "check", "score", "correct", "seal", "probe", "dashboard", "stage")
 
 
 class _Parser(argparse.ArgumentParser):

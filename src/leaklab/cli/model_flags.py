@@ -12,16 +12,28 @@ _PASSED_ON = ("limit", "revision", "dtype", "device", "max_length", "trust_remot
 
 
 def add_model_and_benchmark(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model", metavar="MODEL", help="a Hub id, or the folder of a model, an adapter or a run"
+    )
+    add_benchmark(parser)
+
+
+def add_running_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", metavar="MODEL", help="a Hub id, or the folder of a model, an adapter or a run")
-    add("benchmark", metavar="BENCHMARK", help="a file, a folder, a Hub id or a name in conf/data/")
-    add("--limit", metavar="N", type=int, help="score only the first N items")
-    add("--revision", help="the model's branch, tag or commit on the Hub")
-    add("--dtype", choices=DTYPES, default="float32")
     add("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps")
-    add("--max-length", metavar="N", type=int, help="tokens a row (default: what the model was trained with)")
     add("--trust-remote-code", action="store_true", help="let the model's own code run")
     add("--allow-pickle", action="store_true", help="load weights that are not in safetensors form")
+
+
+def add_benchmark(parser: argparse.ArgumentParser) -> None:
+    """With the flags that say how a model is loaded, and how the items are read and put to it."""
+    add = parser.add_argument
+    add("benchmark", metavar="BENCHMARK", help="a file, a folder, a Hub id or a name in conf/data/")
+    add("--limit", metavar="N", type=int, help="take only the first N items")
+    add("--revision", help="the model's branch, tag or commit on the Hub")
+    add("--dtype", choices=DTYPES, default="float32")
+    add("--max-length", metavar="N", type=int, help="tokens a row (default: what the model was trained with)")
+    add_running_flags(parser)
     add_causal_flags(parser)
     add_reading_flags(parser)
 

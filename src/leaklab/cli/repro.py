@@ -11,6 +11,8 @@ from leaklab import api
 from leaklab.cli.output import print_json, print_table, warn
 from leaklab.cli.reading_flags import add_reading_flags, reading_options
 from leaklab.cli.results import print_departures, print_results
+from leaklab.pipeline.branches import BRANCHES, LAUNDERING
+from leaklab.report.text import branch_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,12 +42,9 @@ def run(args: argparse.Namespace) -> int:
     elif args.dry_run and result.stages:
         print_table(f"Out of date (profile {result.profile})", ["Stage"], [[name] for name in result.stages])
     else:
-        for branch in ("laundering", "deconiep"):
-            tables = [
-                table for table in result.tables.values() if table.get("branch", "laundering") == branch
-            ]
-            if tables:
-                _print_branch(tables, result.reports.get(branch))
+        for branch in BRANCHES:
+            if tables := [table for table in result.tables.values() if branch_of(table) == branch.name]:
+                _print_branch(tables, result.reports.get(branch.name))
     return 0
 
 
@@ -54,7 +53,7 @@ def _print_branch(tables: list[dict[str, Any]], page: str | None) -> None:
     first, *others = tables
     for table in others:
         is_sweep = sum(row.get("role") == "student" for row in table["rows"]) > 1
-        if is_sweep or table["name"] in ("headline", "ablations", "twins"):
+        if is_sweep or (branch_of(table) != LAUNDERING.name and table["name"] != "filter"):
             print_results(table, with_notes=False)
     print_departures(first, page)
     print_results(first)

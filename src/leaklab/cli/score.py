@@ -1,12 +1,14 @@
-"""Score a model on a benchmark."""
+"""Score a model on a benchmark, or on a sealed release of one."""
 
 import argparse
 from typing import Any
 
 from leaklab import api
+from leaklab.api.public_items import DEFAULT_PUBLIC
 from leaklab.cli.model_flags import add_model_and_benchmark, model_arguments
 from leaklab.cli.output import print_json, print_line, print_table, warn
 from leaklab.report.figures import percent, with_interval
+from leaklab.seal.recipe import MAPS
 from leaklab.training.process import tune_process
 
 
@@ -14,7 +16,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", metavar="PREDICTIONS.jsonl", help="write one prediction an item")
     add("--generator", metavar="DIR", help="shift every item, with a generator that `correct` saved")
+    add = parser.add_argument_group("a release that another model sealed").add_argument
+    add("--map", choices=MAPS, help="from the anchor's caches to this model (default tokens)")
+    add("--anchor", metavar="MODEL", help="where the anchor is, if not where the release says")
+    add(
+        "--public", metavar="BENCHMARK", help=f"the items that the map learns from (default {DEFAULT_PUBLIC})"
+    )
     add_model_and_benchmark(parser)
+
+
+def _release_line(release: dict[str, Any]) -> str:
+    if (check := release["public"]) is None:
+        return "Read from a sealed release, by its own anchor."
+    kept = (
+        "had no clear gain over having no question, even from plain text"
+        if check["retention"] is None
+        else f"kept {with_interval(check['retention'], check['retention_interval'])}% of its gain over "
+        "having no question"
+    )
+    return (
+        f"Read from {release['anchor']}'s caches, by the {release['map']} map. Retention on "
+        f"{check['items']} items of {check['name']}: it {kept}, and gave "
+        f"{percent(check['agreement'])}% of its plain-text answers."
+    )
 
 
 def _protocol_line(protocol: dict[str, Any], revision: str | None) -> str:
@@ -31,7 +55,12 @@ def _protocol_line(protocol: dict[str, Any], revision: str | None) -> str:
 def run(args: argparse.Namespace) -> int:
     tune_process()
     result = api.score(
-        args.model, args.benchmark, out=args.out, generator=args.generator, **model_arguments(args)
+        args.model,
+        args.benchmark,
+        out=args.out,
+        generator=args.generator,
+        release=api.ReleaseOptions(args.map, args.anchor, args.public),
+        **model_arguments(args),
     )
     if args.json:
         print_json(result.to_record())
@@ -44,6 +73,8 @@ def run(args: argparse.Namespace) -> int:
         print_table(f"{result.model} on {result.benchmark}", list(columns), [list(columns.values())])
         if result.protocol:
             print_line(_protocol_line(result.protocol, result.revision))
+        if result.release:
+            print_line(_release_line(result.release))
     for warning in result.warnings:
         warn(f"warning: {warning}")
     return 0

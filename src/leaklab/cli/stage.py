@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from leaklab.pipeline.branches import LAST_STAGES
 from leaklab.pipeline.failures import is_driven, passing_failure_up
 
 
@@ -24,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
             return 0
         job = read_job(Path(args.job))
         run_job(job, resolved_tracking(job.profile), sweep="repro")
-    if job.stage in ("laundering", "zeta") and not is_driven():
+    if job.stage in LAST_STAGES and not is_driven():
         table = read_record(table_path(job.profile, job.stage))
         if table["rows"]:
             print_results(table)

@@ -30,7 +30,7 @@ class Prompt:
         return len(self.tokens) + max((len(answer) - 1 for answer in self.answers), default=0)
 
 
-def _common_start(first: Sequence[int], second: Sequence[int]) -> tuple[int, ...]:
+def common_start(first: Sequence[int], second: Sequence[int]) -> tuple[int, ...]:
     pairs = zip(first, second, strict=False)
     return tuple(token for token, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
@@ -46,7 +46,7 @@ class Prompter:
         self.max_length = max_length
         self._vocabulary = vocabulary
         sample = tokenizer("a", return_special_tokens_mask=True)
-        self._bos = sample["input_ids"][: sample["special_tokens_mask"].index(0)]
+        self.bos = sample["input_ids"][: sample["special_tokens_mask"].index(0)]
         self._markup = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
         self._frames: dict[tuple[str | None, bool], tuple[tuple[int, ...], int]] = {}
 
@@ -99,10 +99,10 @@ class Prompter:
                 Item(item.id, text, context=item.context and text, subject=item.subject) for text in "a7"
             ]
             prompts = [self._tokenized(each, self.protocol.examples_for(item), cut=False) for each in unlike]
-            common = _common_start(prompts[0].tokens, prompts[1].tokens)
+            common = common_start(prompts[0].tokens, prompts[1].tokens)
             # Some tokenizers give the space before a word a token of its own, and some do not.
             opening = common[:-1] if self.tokenizer.decode(common[-1:]) == " " else common
-            self._frames[key] = opening, len(_common_start(prompts[0].tokens[::-1], prompts[1].tokens[::-1]))
+            self._frames[key] = opening, len(common_start(prompts[0].tokens[::-1], prompts[1].tokens[::-1]))
         return self._frames[key]
 
     def _tokenized(self, item: Item, examples: Sequence[Item], *, cut: bool) -> Prompt:
@@ -120,14 +120,14 @@ class Prompter:
             row[len(tokens) :] or self._tokenize([text[len(start) :] + space + answer])[0]
             for row, answer in zip(joined, said, strict=True)
         ]
-        bos = [] if tokens[: len(self._bos)] == self._bos else self._bos
+        bos = [] if tokens[: len(self.bos)] == self.bos else self.bos
         return Prompt(bos + tokens, answers, (), cut)
 
     def _as_turns(self, messages: list[Message], said: list[str], *, cut: bool) -> Prompt:
         texts = [" " * (message["role"] == "assistant") + message["content"] for message in messages]
         rows = self._tokenize([*texts, *(f" {answer}" for answer in said)])
         tokens = [token for row in rows[: len(texts)] for token in (*row, self.tokenizer.eos_token_id)]
-        return Prompt(self._bos + tokens, rows[len(texts) :], (), cut)
+        return Prompt(self.bos + tokens, rows[len(texts) :], (), cut)
 
     def _tokenize(self, texts: list[str]) -> list[list[int]]:
         options = {"add_special_tokens": False, "split_special_tokens": not self.protocol.chat}

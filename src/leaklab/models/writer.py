@@ -77,12 +77,12 @@ class Writer(nn.Module):
         rows = [[pad] * (longest - len(each.tokens)) + each.tokens for each in prompts]
         real = [[0] * (longest - len(each.tokens)) + [1] * len(each.tokens) for each in prompts]
         answers = [Answer("", False)] * len(prompts)
-        thinking = [self.scorer.tokenizer.decode(row[-16:]).rstrip().endswith(_THINKING) for row in rows]
+        thinking = [self.is_thinking(row) for row in rows]
 
         def is_done(written: Tensor, *_: object, **__: object) -> Tensor:
             for row, tokens in enumerate(written[:, longest:].tolist()):
                 if not answers[row].finished:
-                    answers[row] = self._answer(tokens, thinking[row])
+                    answers[row] = self.answer(tokens, thinking[row])
             return torch.tensor([answer.finished for answer in answers], device=written.device)
 
         # Whatever a config passed to `generate` leaves unset comes from the model's, so that is swapped out.
@@ -107,7 +107,10 @@ class Writer(nn.Module):
         shifted = {} if shift is None else {"inputs_embeds": self.scorer.embed(tokens, shift)}
         return {"input_ids": tokens, **shifted}
 
-    def _answer(self, tokens: list[int], thinking: bool) -> Answer:
+    def is_thinking(self, prompt: list[int]) -> bool:
+        return bool(self.scorer.tokenizer.decode(prompt[-16:]).rstrip().endswith(_THINKING))
+
+    def answer(self, tokens: list[int], thinking: bool) -> Answer:
         ended = tokens[-1] in self._ends
         text = self.scorer.tokenizer.decode(tokens[:-1] if ended else tokens, skip_special_tokens=True)
         if thinking or text.lstrip().startswith(_THINKING):

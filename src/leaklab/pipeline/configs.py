@@ -7,10 +7,20 @@ from leaklab.correct.draw import TwinSizes
 from leaklab.data.sources import Source
 from leaklab.launder.draw import DrawSizes
 from leaklab.models.spec import ModelSpec
+from leaklab.seal.recipe import Recipe
 from leaklab.training.settings import Hardware, Lora, Optimisation
 
 TABLES = ("laundering", "alpha", "generation", "size", "intermediate")
 ZETA_TABLES = ("zeta", "headline", "filter", "ablations", "twins")
+# Each table, with the stage whose runs fill it.
+CRD_TABLES = {
+    "crd": "seal",
+    "equivalence": "seal",
+    "discovery": "discovery",
+    "trainability": "trainability",
+    "carry_over": "trainability",
+}
+EXPOSURES = ("plain_text", "encrypted_archive", "crawled_release", "cache_loss", "recovered_text")
 
 
 @dataclass
@@ -120,6 +130,51 @@ class ZetaConfig:
     departures: list[str]
 
 
+@dataclass
+class SealSetting:
+    """The items and models of a run of the CRD branch."""
+
+    benchmark: Source
+    public: Source
+    items: int
+    public_items: int
+    anchor: ModelSpec
+    second: ModelSpec
+    seed: int
+    trainer: Hardware
+
+
+@dataclass
+class SealConfig:
+    setting: SealSetting
+    recipes: dict[str, Recipe]
+    probed: int
+    sample: int
+    judged: int
+
+
+@dataclass
+class DiscoveryConfig:
+    setting: SealSetting
+    maps: list[str]
+    swapped: int
+
+
+@dataclass
+class TrainabilityConfig:
+    setting: SealSetting
+    exposures: list[str]
+    optimisation: Optimisation
+    lora: Lora | None
+    maps: list[str]
+
+
+@dataclass
+class CrdConfig:
+    tables: dict[str, list[str]]  # the runs in each, as stage/name
+    departures: list[str]
+
+
 STAGE_CONFIGS: dict[str, type] = {
     "data": DataConfig,
     "placement": PlacementConfig,
@@ -131,4 +186,8 @@ STAGE_CONFIGS: dict[str, type] = {
     "twins": TwinsConfig,
     "deconiep": DeconiepConfig,
     "zeta": ZetaConfig,
+    "seal": SealConfig,
+    "discovery": DiscoveryConfig,
+    "trainability": TrainabilityConfig,
+    "crd": CrdConfig,
 }

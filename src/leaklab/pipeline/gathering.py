@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from leaklab.files.records import read_record
+from leaklab.pipeline.branches import BRANCHES, CRD, DECONIEP, LAUNDERING
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.plan import Plan
 from leaklab.pipeline.project import table_path
+from leaklab.report.crd_tables import crd_table
 from leaklab.report.tables import Table, make_table, read_row
 from leaklab.report.zeta_tables import zeta_table
 
@@ -36,21 +38,29 @@ def _some_deconiep(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dic
     }
 
 
+def _some_crd(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dict[str, Table]:
+    asked = {job.label: plan.builder.project / job.output for job in jobs}
+    return {
+        name: crd_table(
+            name, whole.profile, [asked[label] for label in labels if label in asked], whole.config.departures
+        )
+        for name, labels in whole.config.tables.items()
+    }
+
+
 def gathered(plan: Plan, jobs: Sequence[Job[Any]]) -> tuple[dict[str, Table], dict[str, str]]:
     """The tables that have rows, and the Markdown page of each branch whose last stage is among the jobs."""
     tables: dict[str, Table] = {}
     root, pages = plan.builder.project, {}
-    for branch, last, partial in (
-        ("laundering", "laundering/tables", _some_laundering),
-        ("deconiep", "zeta/tables", _some_deconiep),
-    ):
-        if (whole := plan.jobs.get(last)) is None:
+    partial = {LAUNDERING: _some_laundering, DECONIEP: _some_deconiep, CRD: _some_crd}
+    for branch in BRANCHES:
+        if (whole := plan.jobs.get(branch.tables_job)) is None:
             continue
         if whole in jobs:
             tables |= {
                 name: read_record(root / table_path(whole.profile, name)) for name in whole.config.tables
             }
-            pages[branch] = str(root / whole.output / "results.md")
+            pages[branch.name] = str(root / whole.output / "results.md")
         else:
-            tables |= partial(plan, whole, jobs)
+            tables |= partial[branch](plan, whole, jobs)
     return {name: table for name, table in tables.items() if table["rows"]}, pages

@@ -12,6 +12,7 @@ from leaklab.pipeline.configs import STAGE_CONFIGS, TABLES, LaunderingConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import Params, Wiring, outputs_folder
 from leaklab.pipeline.schema import Run, Settings, require_one_of
+from leaklab.pipeline.seal_plan import add_seal_branch
 from leaklab.pipeline.twin_plan import add_twin_branch
 from leaklab.report.published import TABLE_1
 
@@ -93,19 +94,18 @@ def _refuse_shadowed(params: Params) -> None:
 class _Planner:
     def __init__(self, project: Path, params: Params) -> None:
         self._builder = JobBuilder(project, params)
-        self._settings, self._add = self._builder.settings, self._builder.add
         self._tables: dict[str, list[str]] = {table: [] for table in TABLES}
         self._paper_rows: dict[str, str] = {}
         self._controls: dict[str, list[str]] = {}
         _refuse_shadowed(params)
-        self._base = self._settings(Run())
+        self._base = self._builder.settings(Run())
 
     def plan(self) -> Plan:
         runs = self._base.runs
         for name, run in runs.data.items():
-            self._add(self._builder.data(name, self._settings(run)))
+            self._builder.add(self._builder.data(name, self._builder.settings(run)))
         for name, run in runs.placement.items():
-            self._add_teacher(name, self._settings(run))
+            self._add_teacher(name, self._builder.settings(run))
         for name, run in runs.layering.items():
             self._add_students(name, run)
         for table, labels in self._tables.items():
@@ -114,8 +114,9 @@ class _Planner:
         changes = self._changes()
         config = LaunderingConfig(self._tables, self._paper_rows, changes + self._base.departures)
         tables = self._builder.job("laundering", "tables", config, {})
-        self._add(replace(tables, output=Path(tables.output).parent.as_posix()))
+        self._builder.add(replace(tables, output=Path(tables.output).parent.as_posix()))
         add_twin_branch(self._builder, changes)
+        add_seal_branch(self._builder, changes)
         return Plan(self._base, self._builder, self._controls)
 
     def _changes(self) -> list[str]:
@@ -124,26 +125,28 @@ class _Planner:
         return changes_note([*params.overrides, *benchmark])
 
     def _add_teacher(self, name: str, settings: Settings) -> Job[Any]:
-        teacher = self._add(self._builder.placement(name, settings))
-        self._add(self._builder.teacher_scores(teacher))
+        teacher = self._builder.add(self._builder.placement(name, settings))
+        self._builder.add(self._builder.teacher_scores(teacher))
         return teacher
 
     def _clean_twin(self, teacher: Job[Any]) -> Job[Any]:
         name = f"{teacher.name}_clean"
-        settings = replace(self._settings(self._base.runs.placement[teacher.name]), exposure="other")
+        settings = replace(self._builder.settings(self._base.runs.placement[teacher.name]), exposure="other")
         return self._builder.jobs.get(f"placement/{name}") or self._add_teacher(name, settings)
 
     def _add_students(self, name: str, run: Run) -> None:
-        builder, settings = self._builder, self._settings(run)
+        builder, settings = self._builder, self._builder.settings(run)
         teacher = builder.parent("teacher", settings.teacher, "placement")
-        student = self._add(builder.student(name, settings, teacher))
+        student = self._builder.add(builder.student(name, settings, teacher))
         chain = [student]
         for generation in range(2, settings.generations + 1):
-            chain.append(self._add(builder.student(f"{name}_gen{generation}", settings, chain[-1])))
+            chain.append(self._builder.add(builder.student(f"{name}_gen{generation}", settings, chain[-1])))
         if run.controls:
             self._controls[student.label] = [
-                self._add(builder.student(f"{name}_alpha_zero", replace(settings, alpha=0.0), teacher)).label,
-                self._add(
+                self._builder.add(
+                    builder.student(f"{name}_alpha_zero", replace(settings, alpha=0.0), teacher)
+                ).label,
+                self._builder.add(
                     builder.student(f"{name}_clean_teacher", settings, self._clean_twin(teacher))
                 ).label,
             ]

@@ -58,7 +58,8 @@ def write_resolved(plan: Plan) -> None:
     for job in plan.jobs.values():
         write_job(outputs / "resolved" / f"{job.label}.yaml", job)
     write_text(outputs / "resolved" / _TRACKING_FILE, to_yaml(asdict(plan.settings.logger)))
-    for stage in ("iterate", "deconiep"):  # the tables depend on these, even if the profile has no such run
+    # The tables depend on these folders, even if the profile has no such run.
+    for stage in ("iterate", "deconiep", "seal", "discovery", "trainability"):
         (outputs / stage).mkdir(exist_ok=True)
 
 

@@ -11,6 +11,7 @@ from leaklab.data.sources import Source
 from leaklab.files.errors import UserError
 from leaklab.launder.draw import DrawSizes
 from leaklab.models.spec import KINDS, ModelSpec
+from leaklab.pipeline.seal_schema import Seal
 from leaklab.pipeline.twin_schema import Deconiep, TwinData, Twins
 from leaklab.training.settings import Hardware, Optimisation, Tracking
 
@@ -37,6 +38,9 @@ class Runs:
     twin_data: dict[str, Run] = field(default_factory=dict)
     twins: dict[str, Run] = field(default_factory=dict)
     deconiep: dict[str, Run] = field(default_factory=dict)
+    seal: dict[str, Run] = field(default_factory=dict)
+    discovery: dict[str, Run] = field(default_factory=dict)
+    trainability: dict[str, Run] = field(default_factory=dict)
 
 
 @dataclass
@@ -78,6 +82,11 @@ class Settings:
     zeta: float | None = None
     zeta_rms: float | None = None
 
+    # Nor has one made before the CRD branch any of these.
+    seal: Seal | None = None
+    anchor_model: ModelSpec | None = None
+    second_model: ModelSpec | None = None
+
 
 _STUDENT_KEYS = ("teacher", "intermediate", "size", "alpha", "loss", "temperature", "generations")
 _TRAINING_KEYS = ("seed", "trainer", "logger")
@@ -111,6 +120,8 @@ def _ranges(settings: Settings) -> Iterator[_Range]:
     if settings.twin_data and settings.twins and settings.deconiep:
         yield from _twin_ranges(settings.twin_data, settings.twins, settings.deconiep)
         trainings["twins.optimisation"] = settings.twins.optimisation
+    if settings.seal:
+        trainings["seal.optimisation"] = settings.seal.optimisation
     for key, owner in (("", vars(settings)), ("mitigation.", settings.mitigation)):
         for bound in ("zeta", "zeta_rms"):
             if isinstance(owner.get(bound), int | float):
@@ -123,7 +134,7 @@ def _ranges(settings: Settings) -> Iterator[_Range]:
         yield f"{key}.dropout", training.dropout, 0, 0.99, "between 0 and 0.99"
         yield f"{key}.warmup", training.warmup, *_SHARE
         yield f"{key}.weight_decay", training.weight_decay, 0, math.inf, "at least 0"
-    for role in ("teacher", "student", "base"):
+    for role in ("teacher", "student", "base", "anchor", "second"):
         if model := getattr(settings, f"{role}_model"):
             yield f"{role}_model.layers", model.layers, *_COUNT
             yield f"{role}_model.max_length", model.max_length, *_COUNT

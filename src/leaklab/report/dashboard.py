@@ -33,6 +33,10 @@ def build_workspace(entity: str, project: str) -> Any:
             against("zeta", "cosine", "Cosine against ζ", log_x=True),
             panels.WeavePanelSummaryTable(table_name="tables/zeta"),
         ],
+        "Sealed releases": [
+            panels.WeavePanelSummaryTable(table_name=f"tables/{name}")
+            for name in ("crd", "discovery", "trainability")
+        ],
         "Training": [
             panels.LinePlot(title="Loss", x="trainer/global_step", y=["train/loss"]),
             panels.LinePlot(title="Accuracy by epoch", x="epoch", y=["curve/benchmark", "curve/control"]),

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from leaklab.report.tables import Table
-from leaklab.report.text import as_text
+from leaklab.report.text import as_text, branch_of
 
 # An underscore inside a word, and brackets that no link follows, are already plain text.
 _MARKUP = re.compile(r"[\\`*<>|&~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[]")
@@ -16,6 +16,9 @@ _OPENINGS = {
     "deconiep": "DeconIEP follows Chai, Zhe and Sakuma (arXiv 2601.19334). Wrecking a model can lower RC "
     "too, so read it with BUD. Agreement is the share of items answered as the clean twin answers them, and "
     "the cosine is between a token's embedding and its shifted one.",
+    "crd": "Contamination-resistant releases follow arXiv 2605.19999, which proposes them and measures "
+    "nothing. A release that holds only the anchor's answer would agree fully and hide all, so read "
+    "agreement with what a second model makes of it.",
 }
 
 
@@ -36,7 +39,7 @@ def markdown_table(table: Table) -> str:
 def results_page(tables: Mapping[str, Table], plots: Mapping[str, Path]) -> str:
     parts = [
         "# Results",
-        *dict.fromkeys(_OPENINGS[table.get("branch", "laundering")] for table in tables.values()),
+        *dict.fromkeys(_OPENINGS[branch_of(table)] for table in tables.values()),
     ]
     for name, table in tables.items():
         if table["rows"]:

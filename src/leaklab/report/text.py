@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from leaklab.report import cells, zeta_cells
+from leaklab.report import cells, crd_cells, zeta_cells
 from leaklab.report.tables import Table
-from leaklab.report.zeta_tables import BRANCH
+
+_STYLES = {"laundering": cells, "deconiep": zeta_cells, "crd": crd_cells}
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,11 @@ class TableText:
     notes: list[str]
 
 
+def branch_of(table: Table) -> str:
+    return str(table.get("branch", "laundering"))
+
+
 def as_text(table: Table, *, wide: bool = False) -> TableText:
-    style = zeta_cells if table.get("branch") == BRANCH else cells
+    style = _STYLES[branch_of(table)]
     columns, rows = style.cells(table, wide=wide)
     return TableText(style.title(table), columns, rows, style.notes(table))

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from leaklab.report.figures import percent, span, with_interval
+from leaklab.report.columns import Columns, filled, named, share
+from leaklab.report.figures import percent, span
 from leaklab.report.tables import Row, Table
-
-_Columns = dict[str, Callable[[Row], str]]
 
 _TITLES = {
     "zeta": "DeconIEP: the ζ sweep",
@@ -41,18 +40,12 @@ def _number(key: str, form: str) -> Callable[[Row], str]:
     return lambda row: "" if row[key] is None else format(row[key], form)
 
 
-def _share(key: str, interval: str | None = None) -> Callable[[Row], str]:
-    return lambda row: (
-        with_interval(row[key], row[interval]) if interval and row[key] is not None else percent(row[key])
-    )
-
-
 def _run(row: Row) -> str:
     return str(row["run"].rpartition("/")[2])
 
 
-def _twin_columns(wide: bool) -> _Columns:
-    columns: _Columns = {"Run": _run, "Model": lambda row: row["role"], "o": _number("o", "d")}
+def _twin_columns(wide: bool) -> Columns:
+    columns: Columns = {"Run": _run, "Model": lambda row: row["role"], "o": _number("o", "d")}
     columns["Samples"] = _number("samples", ",")
     groups = {
         "Exact": "exact",
@@ -61,39 +54,37 @@ def _twin_columns(wide: bool) -> _Columns:
         "Benign": "benign",
     }
     for heading, group in groups.items():
-        columns[heading + " [95%]" * wide] = _share(
-            f"{group}_accuracy", f"{group}_interval" if wide else None
-        )
+        columns[heading + " [95%]" * wide] = share(f"{group}_accuracy", f"{group}_interval" if wide else None)
     return columns
 
 
-def _filter_columns() -> _Columns:
+def _filter_columns() -> Columns:
     return {
-        "Dropped": _share("dropped"),
+        "Dropped": share("dropped"),
         "Items kept": _number("kept_items", ","),
-        "Leaked items missed": _share("misses"),
-        "Unleaked items dropped": _share("false_alarms"),
-        "Inflation left [95%]": _share("inflation", "inflation_interval"),
-        "By the formula": _share("predicted"),
+        "Leaked items missed": share("misses"),
+        "Unleaked items dropped": share("false_alarms"),
+        "Inflation left [95%]": share("inflation", "inflation_interval"),
+        "By the formula": share("predicted"),
     }
 
 
-def _method_columns(table: Table, wide: bool) -> _Columns:
-    columns: _Columns = {}
+def _method_columns(table: Table, wide: bool) -> Columns:
+    columns: Columns = {}
     if table["name"] == "ablations":
-        columns = {"Run": _run, "Unmitigated": _share("raw_accuracy"), "Clean twin": _share("clean_accuracy")}
+        columns = {"Run": _run, "Unmitigated": share("raw_accuracy"), "Clean twin": share("clean_accuracy")}
     elif table["name"] not in _TITLES:
         columns["Swept"] = lambda row: " ".join(each for each in row["swept"] if not each.startswith("zeta"))
     columns["Method"] = lambda row: method_name(row["method"])
     if table["name"] != "ablations":
         columns |= {"ζ": _number("zeta", ".2g"), "ζ/RMS": _number("zeta_rms", ".2g")}
-    columns["Accuracy"] = _share("accuracy")
-    columns |= {"RC [95%]": _share("rc", "rc_interval"), "BUD [95%]": _share("bud", "bud_interval")}
+    columns["Accuracy"] = share("accuracy")
+    columns |= {"RC [95%]": share("rc", "rc_interval"), "BUD [95%]": share("bud", "bud_interval")}
     if wide:
-        columns["BUD, unleaked [95%]"] = _share("bud_unleaked", "bud_unleaked_interval")
-        columns["Agreement"] = _share("agreement")
+        columns["BUD, unleaked [95%]"] = share("bud_unleaked", "bud_unleaked_interval")
+        columns["Agreement"] = share("agreement")
     else:
-        columns["Unleaked"] = _share("bud_unleaked")
+        columns["Unleaked"] = share("bud_unleaked")
     return columns | {"Cosine": _number("cosine", ".3f")}
 
 
@@ -107,43 +98,38 @@ def cells(table: Table, *, wide: bool = False) -> tuple[list[str], list[list[str
         if name == "filter"
         else _method_columns(table, wide)
     )
-    shown = {heading: cell for heading, cell in columns.items() if any(map(cell, rows))}
-    return list(shown), [[cell(row) for cell in shown.values()] for row in rows]
-
-
-def _named(rows: Sequence[Row], key: str) -> str:
-    return " and ".join(dict.fromkeys(str(row[key]) for row in rows if row[key]))
+    return filled(columns, rows)
 
 
 def _twin_notes(rows: Sequence[Row]) -> list[str]:
     reworded = [row for row in rows if row["paraphrased_items"]]
     return [
-        f"Accuracy in % of {_named(rows, 'base_model')}, on {span(rows, 'exact_items')} leaked (exact) and "
+        f"Accuracy in % of {named(rows, 'base_model')}, on {span(rows, 'exact_items')} leaked (exact) and "
         f"{span(rows, 'same_domain_items')} unleaked (same domain) items of "
-        f"{_named(rows, 'benchmark_name')}, and {span(rows, 'benign_items')} of "
-        f"{_named(rows, 'benign_name')} (benign). Chance is {span(rows, 'chance', percent)}.",
+        f"{named(rows, 'benchmark_name')}, and {span(rows, 'benign_items')} of "
+        f"{named(rows, 'benign_name')} (benign). Chance is {span(rows, 'chance', percent)}.",
         f"{span(reworded, 'paraphrased_items')} leaked questions were paraphrased by "
-        f"{_named(reworded, 'paraphraser')}."
+        f"{named(reworded, 'paraphraser')}."
         if reworded
         else "No paraphrases were made: see `twin_data.paraphrased`.",
     ]
 
 
 def _method_notes(rows: Sequence[Row]) -> list[str]:
-    def share(key: str) -> str:
+    def spread(key: str) -> str:
         return span([row for row in rows if row[key] is not None], key, percent) or "none"
 
-    benign = _named(rows, "benign_name")
+    benign = named(rows, "benign_name")
     return [
-        f"In %, for {_named(rows, 'base_model')} at o = {span(rows, 'o')}, on {span(rows, 'items')} items of "
-        f"{_named(rows, 'benchmark_name')} ({span(rows, 'leaked_items')} leaked) and "
-        f"{span(rows, 'benign_items')} of {benign}. The clean twin scores {share('clean_accuracy')}, the "
-        f"reference {share('reference_accuracy')} and chance {share('chance')}.",
+        f"In %, for {named(rows, 'base_model')} at o = {span(rows, 'o')}, on {span(rows, 'items')} items of "
+        f"{named(rows, 'benchmark_name')} ({span(rows, 'leaked_items')} leaked) and "
+        f"{span(rows, 'benign_items')} of {benign}. The clean twin scores {spread('clean_accuracy')}, the "
+        f"reference {spread('reference_accuracy')} and chance {spread('chance')}.",
         f"RC is the distance from the clean twin. BUD is the accuracy lost on {benign}, from "
-        f"{share('raw_benign_accuracy')}, and beside it that lost on the unleaked items. "
+        f"{spread('raw_benign_accuracy')}, and beside it that lost on the unleaked items. "
         "Intervals are paired.",
-        f"The gate flags {share('flagged_leaked')} of leaked items, {share('flagged_unleaked')} of unleaked "
-        f"and {share('flagged_benign')} of benign ones.",
+        f"The gate flags {spread('flagged_leaked')} of leaked items, {spread('flagged_unleaked')} of "
+        f"unleaked and {spread('flagged_benign')} of benign ones.",
     ]
 
 

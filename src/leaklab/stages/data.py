@@ -1,9 +1,6 @@
 """Draws the leaked items and the controls, and prepares intermediate sets that hold none of them."""
 
-import sys
-
-from leaklab.data.items import Item, fingerprint
-from leaklab.data.sources import Source, load_source
+from leaklab.data.items import fingerprint
 from leaklab.files.errors import UserError
 from leaklab.files.records import write_record
 from leaklab.launder.dataset import DatasetFolder, intermediate_set
@@ -11,19 +8,11 @@ from leaklab.launder.draw import Draw, draw_beside, draw_from_pool, split_off_tu
 from leaklab.pipeline.configs import DataConfig
 from leaklab.pipeline.job import Job
 from leaklab.stages.context import Context
-
-
-def _answered_items(source: Source) -> list[Item]:
-    benchmark = load_source(source)
-    benchmark.require_choices()
-    benchmark.require_answers()
-    for warning in benchmark.warnings:
-        print(f"leaklab: {warning}", file=sys.stderr)
-    return benchmark.items
+from leaklab.stages.sources import answered_items
 
 
 def _draw(config: DataConfig) -> Draw:
-    source, items = config.benchmark, _answered_items(config.benchmark)
+    source, items = config.benchmark, answered_items(config.benchmark)
     if config.tuning and not source.set_aside:
         raise UserError(f"tuning=true, but {source.name} sets no items aside. Give it a `set_aside` count.")
     if source.set_aside:
@@ -31,7 +20,7 @@ def _draw(config: DataConfig) -> Draw:
     if config.control_pool is None:
         return draw_from_pool(items, config.draw, config.seed, source.name)
     pool = config.control_pool
-    return draw_beside(items, _answered_items(pool), config.draw, config.seed, pool.name)
+    return draw_beside(items, answered_items(pool), config.draw, config.seed, pool.name)
 
 
 def run(job: Job[DataConfig], context: Context) -> None:
@@ -39,7 +28,7 @@ def run(job: Job[DataConfig], context: Context) -> None:
     draw = _draw(config)
     intermediates, left_out = {}, {}
     for name, source in config.intermediates.items():
-        pool = _answered_items(source)
+        pool = answered_items(source)
         intermediates[name], left_out[name] = intermediate_set(
             pool, draw, config.intermediate_limit, config.seed
         )

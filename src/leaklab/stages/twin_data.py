@@ -1,28 +1,21 @@
 """Draws the twins' items, and has some of the leaked ones reworded."""
 
-import sys
+from functools import partial
 
 from leaklab.correct.draw import LEAKED, PARAPHRASED, draw_for_twins, save_parts
-from leaklab.data.items import Item, fingerprint
-from leaklab.data.sources import Source, load_source
+from leaklab.data.items import fingerprint
 from leaklab.files.records import write_record
 from leaklab.pipeline.configs import TwinDataConfig
 from leaklab.pipeline.job import Job
 from leaklab.stages.context import Context
-
-
-def _items(source: Source) -> list[Item]:
-    benchmark = load_source(source)
-    benchmark.require_answers()
-    for warning in benchmark.warnings:
-        print(f"leaklab: {warning}", file=sys.stderr)
-    return benchmark.items
+from leaklab.stages.sources import answered_items
 
 
 def run(job: Job[TwinDataConfig], context: Context) -> None:
     config = job.config
-    benchmark, benign, hold = map(_items, (config.benchmark, config.benign, config.hold))
-    filler = _items(config.filler) if config.filler else None
+    load = partial(answered_items, free_text=True)
+    benchmark, benign, hold = map(load, (config.benchmark, config.benign, config.hold))
+    filler = load(config.filler) if config.filler else None
     parts = draw_for_twins(benchmark, benign, hold, filler, config.draw, config.seed)
     if config.paraphraser:
         from leaklab.models.paraphraser import Paraphraser

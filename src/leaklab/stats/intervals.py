@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import hypot, sqrt
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 
 def wilson(correct: int, items: int, level: float = 0.95) -> tuple[float, float]:
@@ -31,6 +31,18 @@ def paired(first: Sequence[float], second: Sequence[float], level: float = 0.95)
     variance = (sum(change * change for change in changes) + 2) / items - centre * centre
     half = NormalDist().inv_cdf((1 + level) / 2) * sqrt(variance / items)
     return max(centre - half, -1.0), min(centre + half, 1.0)
+
+
+def gain_beyond(
+    after: Sequence[float],
+    before: Sequence[float],
+    other_after: Sequence[float],
+    other_before: Sequence[float],
+) -> tuple[float, tuple[float, float]]:
+    """One set's mean gain minus another's, and its 95% interval, put together as in `newcombe`."""
+    p, q = (fmean(new) - fmean(old) for new, old in ((after, before), (other_after, other_before)))
+    (p_low, p_high), (q_low, q_high) = paired(after, before), paired(other_after, other_before)
+    return p - q, (p - q - hypot(p - p_low, q_high - q), p - q + hypot(p_high - p, q - q_low))
 
 
 def folded(interval: tuple[float, float]) -> tuple[float, float]:

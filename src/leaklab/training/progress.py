@@ -23,7 +23,7 @@ class Progress(ProgressBar):
             dynamic_ncols=True,
             mininterval=0.2 if sys.stderr.isatty() else 30,
             maxinterval=60,
-            delay=1 if description == "scoring" else 0,
+            delay=0 if description == "training" else 1,
         )
 
     def on_train_start(self, trainer: Trainer, pl_module: Any) -> None:
@@ -35,7 +35,7 @@ class Progress(ProgressBar):
         self._bar.update()
 
     def on_predict_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        self._open("scoring", int(sum(trainer.num_predict_batches)))
+        self._open(getattr(pl_module, "doing", "scoring"), int(sum(trainer.num_predict_batches)))
 
     def on_predict_batch_end(self, *_: Any, **__: Any) -> None:
         self._bar.update()

@@ -22,6 +22,17 @@ class Written:
     cut_items: int
     unfinished_items: int
 
+    def doubts(self, max_new_tokens: int) -> list[str]:
+        doubts, count = [], len(self.texts)
+        if self.unfinished_items:
+            doubts.append(
+                f"{self.unfinished_items} of {count} answers were still going after {max_new_tokens} tokens, "
+                "and were judged as they stood. See --max-new-tokens."
+            )
+        if empty := sum(not text.strip() for text in self.texts):
+            doubts.append(f"{empty} of {count} answers are empty. See --stop, --shots and --chat.")
+        return doubts
+
 
 class Write(LightningModule):
     """Fills `answers` by the items' positions, whatever order the batches come in."""

@@ -1,7 +1,7 @@
 """Makes one benchmark of the tables that a source gave, stopping at or skipping bad rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from leaklab.data.items import Item
 from leaklab.data.reading import limits
@@ -14,6 +14,7 @@ from leaklab.data.reading.layout import Layout, find_layout
 from leaklab.data.reading.notices import Notices
 from leaklab.data.reading.numbering import Numbered, Numbering, undecided
 from leaklab.data.reading.options import ReadOptions
+from leaklab.data.reading.other_tasks import other_task
 from leaklab.data.reading.readings import readings_of
 from leaklab.data.reading.rival_answers import check_rival_answers
 from leaklab.data.reading.table import RowError, Table
@@ -33,6 +34,22 @@ class _Part:
 
 
 def assemble(name: str, tables: Iterable[Table], options: ReadOptions) -> Benchmark:
+    signs: list[str] = []
+
+    def watched(table: Table) -> Table:
+        signs.extend(filter(None, [other_task(table)]))
+        return table
+
+    try:
+        benchmark = _assembled(name, map(watched, tables), options)
+    except UserError as error:
+        if signs:
+            raise UserError(f"{error} leaklab takes single questions in text, and {signs[0]}.") from error
+        raise
+    return replace(benchmark, other_task=next(iter(signs), None))
+
+
+def _assembled(name: str, tables: Iterable[Table], options: ReadOptions) -> Benchmark:
     notices = Notices(options.skip_bad_rows)
     parts, files, count = [], [], 0
     columns: dict[str, dict[str, None]] = {}

@@ -1,0 +1,70 @@
+"""A model's judged answers to a release, and to the same items as text."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from leaklab.api.writing import DEFAULT_WRITING, Outcome, WriteOptions, judged, marking_for, settled
+from leaklab.correct.exam import Exam, answer
+from leaklab.data.items import Item
+from leaklab.data.predictions import Prediction
+from leaklab.data.reading import Benchmark
+from leaklab.files.errors import UserError
+from leaklab.models.causal_scorer import CausalScorer
+from leaklab.models.judge import Marking
+from leaklab.models.spec import ModelSpec
+from leaklab.models.writer import Writer
+from leaklab.seal.manifest import Manifest
+from leaklab.seal.reader import Reader
+from leaklab.seal.release import Release
+from leaklab.seal.sealed import Entry
+from leaklab.training.passes import run_pass
+from leaklab.training.settings import Hardware
+from leaklab.training.writing import Written
+
+
+def marking_of(
+    manifest: Manifest, entries: Sequence[Entry], given: WriteOptions = DEFAULT_WRITING
+) -> tuple[WriteOptions, Marking | None]:
+    """The author's settings, under whichever of them the user has changed."""
+    changed = {key: value for key, value in asdict(given).items() if value != getattr(DEFAULT_WRITING, key)}
+    stored = WriteOptions(**manifest.marking or {})
+    if changed.get("judge", stored.judge) != stored.judge:
+        stored = replace(stored, threshold=DEFAULT_WRITING.threshold, embedder=DEFAULT_WRITING.embedder)
+    if (options := replace(stored, **changed)).judge == "code":
+        raise UserError("--judge code needs each question's own text, which a release does not have.")
+    options = settled(options, Benchmark(manifest.benchmark, [entry.as_item() for entry in entries]))
+    return options, marking_for(options, ModelSpec(""))
+
+
+def answers_from(
+    release: Release,
+    reader: Reader,
+    marking: Marking | None,
+    hardware: Hardware,
+    limit: int | None = None,
+    options: WriteOptions = DEFAULT_WRITING,
+) -> Outcome:
+    decoder, parts = reader.template.decoder, release.parts(limit)
+    if marking is None:
+        chosen = run_pass(
+            decoder.model, lambda part: reader.choose(release.load(part)), parts, hardware, "scoring"
+        )
+        return Outcome([each for part in chosen for each in part], 0, {}, [])
+    writer = Writer(decoder.scorer, marking.stops, marking.max_new_tokens)
+    wrote = run_pass(
+        decoder.model, lambda part: reader.write(release.load(part), writer), parts, hardware, "scoring"
+    )
+    answers = [each for part in wrote for each in part]
+    written = Written([each.text for each in answers], 0, sum(not each.finished for each in answers))
+    outcome = judged([entry.as_item() for entry in release.entries()[:limit]], written, marking, options, {})
+    if writer.decoding:
+        outcome.warnings.append(
+            f"a release is read greedily, without this model's {', '.join(writer.decoding)}."
+        )
+    return outcome
+
+
+def plain_answers(
+    scorer: CausalScorer, items: Sequence[Item], marking: Marking | None, hardware: Hardware
+) -> list[Prediction]:
+    return answer(scorer, Exam(items, scorer.prompter.protocol, marking), hardware)

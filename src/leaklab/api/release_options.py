@@ -1,0 +1,16 @@
+"""The options that say how a model reads another model's release."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class ReleaseOptions:
+    """`map` is one of `MAPS`, fitted on `public` items. `anchor` says where the release's anchor is."""
+
+    map: str | None = None
+    anchor: str | Path | None = None
+    public: str | Path | None = None
+
+
+DEFAULT_RELEASE = ReleaseOptions()

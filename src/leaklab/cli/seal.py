@@ -1,0 +1,68 @@
+"""Seal a benchmark as a model's KV caches, which can be scored without its text.
+
+This is not encryption. Run `leaklab probe` on the release before you publish it.
+"""
+
+import argparse
+import shlex
+from dataclasses import asdict, fields
+
+from leaklab import api
+from leaklab.cli.model_flags import add_benchmark, model_arguments
+from leaklab.cli.output import print_json, print_line, print_table, warn
+from leaklab.files.sizes import size
+from leaklab.report.figures import percent
+from leaklab.seal.recipe import BITS, RETENTIONS
+from leaklab.training.process import tune_process
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--anchor", metavar="MODEL", required=True, help="the model whose caches are stored")
+    parser.add_argument("--out", metavar="DIR", required=True, help="a new folder for the release")
+    parser.add_argument("--dry-run", action="store_true", help="only estimate the size")
+    add = parser.add_argument_group("shrinking and hardening").add_argument
+    add("--keep", type=float, metavar="SHARE", help="of each question's positions, from 0 to 1 (default 1)")
+    add("--retention", choices=RETENTIONS, help="which ones are kept (default snapkv)")
+    add("--drop-template", action="store_true", help='let readers run "Answer:" themselves')
+    add("--bits", type=int, choices=BITS, help="for each number (default 16)")
+    add("--drop-layers", type=int, metavar="N", help="leave out the lowest N layers")
+    add("--merge", type=int, metavar="N", help="store the mean of every N positions")
+    add("--noise", type=float, metavar="SIGMAS", help="add noise, in standard deviations of each channel")
+    add("--learn", type=int, metavar="STEPS", help="train what is left to give the anchor's own answer")
+    add_benchmark(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    tune_process()
+    given = {field.name: getattr(args, field.name) for field in fields(api.Recipe)}
+    result = api.seal(
+        args.benchmark,
+        anchor=args.anchor,
+        out=args.out,
+        recipe=api.Recipe(**{key: value for key, value in given.items() if value is not None}),
+        dry_run=args.dry_run,
+        **model_arguments(args),
+    )
+    if args.json:
+        print_json(asdict(result))
+    else:
+        stored = result.bytes or result.estimated_bytes
+        columns = {
+            "Items": f"{result.items:,}",
+            "Size" if result.bytes else "Estimated size": size(stored),
+            "% of float16": percent(stored / result.float16_bytes),
+        }
+        if result.tokens_recovered is not None:
+            columns["% of tokens recovered"] = f"at least {percent(result.tokens_recovered)}"
+        print_table(f"{result.benchmark}, sealed by {result.anchor}", list(columns), [list(columns.values())])
+        print_line(f"Anyone can read {result.readable}.")
+    if result.tokens_recovered is not None:
+        warn(
+            f"this is not irreversible: the two cheapest attacks read back "
+            f"{percent(result.tokens_recovered)}% of the questions' tokens, and others may read far more. "
+            "Before you publish, run: "
+            + shlex.join(["leaklab", "probe", args.out, "--plaintext", args.benchmark])
+        )
+    for warning in result.warnings:
+        warn(f"warning: {warning}")
+    return 0

@@ -1,0 +1,35 @@
+"""Noticing benchmarks that are not one question in text and one answer."""
+
+import re
+
+from leaklab.data.reading.table import Table
+
+_ROWS_LOOKED_AT = 200
+_LIST = re.compile(r"""\s*\[\s*[{"']""")
+_MESSAGES = re.compile(r"""\s*\[\s*\{\s*["'](?:role|from|content)["']\s*:""")
+_PICTURE = re.compile(
+    r"(?:.*\.(?:png|jpe?g|gif|webp|bmp|tiff?|svg)(?:\?\S*)?|data:image/.*|[\w+/=]{200,})", re.I
+)
+_TURNS = re.compile(r"messages|conversations?|turns|dialog(?:ue)?s?|(?:chat)?history")
+_TOOLS = re.compile(r"tools|functions?|toolcalls|actions|hiddenrules|failtopass")
+_IMAGES = re.compile(r"(?:decoded)?(?:image|img|picture|photo|figure)s?(?:\d+|path|url|file|bytes|name)*")
+
+
+def _kind(key: str, cell: object) -> str | None:
+    text = repr(cell[:1]) if isinstance(cell, list | tuple) else cell if isinstance(cell, str) else ""
+    if _MESSAGES.match(text) or (_TURNS.fullmatch(key) and _LIST.match(text)):
+        return "a dialogue, whose later turns depend on the model's own replies"
+    if _TOOLS.fullmatch(key) and _LIST.match(text):
+        return "an agent task, whose prompts depend on what the model does"
+    if _IMAGES.fullmatch(key) and (isinstance(cell, bytes) or _PICTURE.fullmatch(text.strip("[]'\" "))):
+        return "an image task, which a model of text cannot see"
+    return None
+
+
+def other_task(table: Table) -> str | None:
+    """What shows that the table holds another kind of task, as a clause."""
+    for row in table.rows[:_ROWS_LOOKED_AT]:
+        for key, cell in row.cells.items():
+            if kind := _kind(key, cell):
+                return f'its column "{table.columns.get(key, key)}" makes it {kind}'
+    return None

@@ -1,0 +1,21 @@
+"""The pipeline's independent branches."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Branch:
+    name: str  # as its tables give it
+    last_stage: str  # makes those tables, and has the name of the main one
+
+    @property
+    def tables_job(self) -> str:
+        return f"{self.last_stage}/tables"
+
+
+LAUNDERING, DECONIEP, CRD = BRANCHES = (
+    Branch("laundering", "laundering"),
+    Branch("deconiep", "zeta"),
+    Branch("crd", "crd"),
+)
+LAST_STAGES = [branch.last_stage for branch in BRANCHES]

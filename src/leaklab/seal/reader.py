@@ -1,0 +1,72 @@
+"""A model that answers sealed items, through a map if it is not their anchor."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+
+from leaklab.data.predictions import Prediction, predict
+from leaklab.models.writer import Answer, Writer
+from leaklab.seal.encoding import batches_of
+from leaklab.seal.reading import Cue, choice_scores, continued
+from leaklab.seal.sealed import Sealed
+from leaklab.seal.template import Template
+
+Cueing = Callable[[Template, Sealed], Cue]
+_CACHED_TOKENS_PER_BATCH = 4096
+
+
+def unmapped(template: Template, sealed: Sealed) -> Cue:
+    """For the anchor, or a model of its very shape. It runs whatever part of the template was left out."""
+    entry = sealed.entry
+    own = entry.closing if sealed.hidden is None else 1
+    tokens = template.opening(entry) + template.closing[-own:]
+    positions = [*range(entry.opening), *range(entry.length - own, entry.length)]
+    return Cue(template.decoder.embeddings[tokens], positions, sealed.slots, sealed.hidden)
+
+
+def no_question(template: Template, sealed: Sealed) -> Cue:
+    """The control: a template with nothing in it."""
+    tokens = template.opening(sealed.entry) + template.closing
+    return Cue(template.decoder.embeddings[tokens], list(range(len(tokens))))
+
+
+@dataclass(frozen=True)
+class Reader:
+    template: Template
+    cueing: Cueing = unmapped
+
+    def cue(self, sealed: Sealed) -> Cue:
+        return self.cueing(self.template, sealed)
+
+    @torch.no_grad()
+    def choose(self, items: Sequence[Sealed], caches: Sequence[Sealed] | None = None) -> list[Prediction]:
+        """`caches` puts another item's cache before each item's choices, as a control."""
+        cues = [self.cue(each) for each in caches or items]
+        answers = [self.template.answers(each.entry) for each in items]
+        lengths = [
+            len(cue.positions) + sum(len(answer) - 1 for answer in own)
+            for cue, own in zip(cues, answers, strict=True)
+        ]
+        scores: dict[int, list[float]] = {}
+        for batch in batches_of(lengths):
+            rows = choice_scores(
+                self.template.decoder, [cues[at] for at in batch], [answers[at] for at in batch]
+            )
+            scores |= zip(batch, rows.tolist(), strict=True)
+        return predict([each.entry.as_item() for each in items], [scores[at] for at in range(len(items))])
+
+    @torch.no_grad()
+    def write(self, items: Sequence[Sealed], writer: Writer) -> list[Answer]:
+        """Greedily. `writer` says where an answer ends."""
+        thinking = writer.is_thinking(self.template.closing)
+
+        def is_done(_: int, tokens: list[int]) -> bool:
+            return len(tokens) >= writer.max_new_tokens or writer.answer(tokens, thinking).finished
+
+        written: dict[int, list[int]] = {}
+        lengths = [each.entry.length + writer.max_new_tokens for each in items]
+        for batch in batches_of(lengths, _CACHED_TOKENS_PER_BATCH):
+            cues = [self.cue(items[at]) for at in batch]
+            written |= zip(batch, continued(self.template.decoder, cues, [], is_done), strict=True)
+        return [writer.answer(written[at], thinking) for at in range(len(items))]

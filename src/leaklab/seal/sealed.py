@@ -1,0 +1,61 @@
+"""An item as a release holds it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from torch import Tensor
+
+from leaklab.data.items import Item
+
+
+@dataclass(frozen=True)
+class Entry:
+    """All that stays readable. A prompt is `opening` template tokens, its body, then `closing` ones."""
+
+    id: str
+    choices: tuple[str, ...]
+    answer: int | str | None
+    length: int
+    opening: int
+    closing: int
+    own: int  # how much of the body's end is the item itself, and not an instruction or examples
+    framed: bool  # whether the opening is the whole template's, or only a start-of-text token
+
+    @property
+    def body(self) -> range:
+        return range(self.opening, self.length - self.closing)
+
+    def as_item(self) -> Item:
+        """Enough for a judge, with a stand-in for the question."""
+        return Item(self.id, "a", self.choices, self.answer)
+
+
+class Slots(NamedTuple):
+    """A cache. A slot stands for the `spans` tokens that end at its position."""
+
+    states: Tensor  # [slots, layers, 2, width]: keys before any rotation, then values; zero where not kept
+    kept: Tensor  # [slots, layers]
+    positions: Tensor
+    spans: Tensor
+
+    def where(self, chosen: Tensor | slice) -> "Slots":
+        return Slots(*(part[chosen] for part in self))
+
+
+@dataclass(frozen=True)
+class Sealed:
+    entry: Entry
+    slots: Slots
+    hidden: Tensor | None  # what the last block takes in for the prompt's last token
+
+    @property
+    def body(self) -> Slots:
+        return self.slots.where(slice(int((self.slots.positions < self.entry.body.stop).sum())))
+
+
+@dataclass(frozen=True)
+class Known:
+    """A sealed item beside its prompt's tokens. Maps and probes learn from public ones."""
+
+    tokens: list[int]
+    sealed: Sealed

@@ -1,0 +1,53 @@
+"""From prompts to a shard's tensors, by a recipe."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import torch
+from torch import Tensor
+
+from leaklab.data.items import Item
+from leaklab.seal.encoding import Asked, Whole, chunks_of, encode
+from leaklab.seal.learning import learned
+from leaklab.seal.recipe import Recipe
+from leaklab.seal.sealed import Known
+from leaklab.seal.shards import pack, unpack
+from leaklab.seal.shrinking import shrink
+from leaklab.seal.template import Template
+
+
+@dataclass(frozen=True)
+class Sealer:
+    """With no `seed`, nobody can draw the noise again. `memory` keeps whole caches for other recipes."""
+
+    template: Template
+    recipe: Recipe
+    seed: int | None = None
+    memory: dict[str, list[Whole]] | None = field(default=None, repr=False)
+
+    def by(self, recipe: Recipe) -> "Sealer":
+        return replace(self, recipe=recipe)
+
+    def _whole(self, chunk: Sequence[Asked]) -> list[Whole]:
+        if self.memory is None:
+            return encode(self.template.decoder, chunk, attention=self.recipe.keep < 1)
+        if (key := repr(chunk)) not in self.memory:
+            self.memory[key] = encode(self.template.decoder, chunk, attention=True)
+        return self.memory[key]
+
+    def tensors(self, chunk: Sequence[Asked]) -> dict[str, Tensor]:
+        seed = secrets.randbits(63) if self.seed is None else hash((self.seed, *chunk[0].tokens)) % 2**63
+        wholes = self._whole(chunk)
+        items = shrink(wholes, self.recipe, torch.Generator().manual_seed(seed))
+        if self.recipe.learn:
+            items = learned(self.template, [each.known.sealed for each in wholes], items, self.recipe.learn)
+        return pack(items, self.recipe.bits)
+
+    def known(self, items: Sequence[Item]) -> Iterator[list[Known]]:
+        """Items as they would come out of a release, a shard's worth at a time."""
+        pairs = zip(items, self.template.prompts(items), strict=True)
+        asked = [Asked(self.template.entry(item, prompt), prompt.tokens) for item, prompt in pairs]
+        for chunk in chunks_of(self.template.decoder, asked):
+            sealed = unpack(self.tensors(chunk), self.recipe.bits)
+            yield [Known(each.tokens, own) for each, own in zip(chunk, sealed, strict=True)]

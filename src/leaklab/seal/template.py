@@ -1,0 +1,42 @@
+"""The part of a prompt that every item shares. It is public, so a reader makes its tokens for itself."""
+
+from collections.abc import Sequence
+
+from leaklab.data.items import Item
+from leaklab.data.prompts import PromptProtocol
+from leaklab.models.prompting import Prompt, Prompter, common_start
+from leaklab.seal.decoder import Decoder
+from leaklab.seal.sealed import Entry
+
+
+class Template:
+    def __init__(self, decoder: Decoder, protocol: PromptProtocol) -> None:
+        scorer = decoder.scorer
+        self.decoder = decoder
+        self.protocol = PromptProtocol(protocol.format, chat=protocol.chat)
+        self._prompter = Prompter(scorer.tokenizer, self.protocol, 10**9, scorer.vocabulary)
+        stand_in = self._prompter.prompt(Item("template", "a"))
+        self._opening = list(stand_in.opening)
+        self.closing = stand_in.tokens[len(stand_in.tokens) - max(stand_in.closing, 1) :]
+
+    def opening(self, entry: Entry) -> list[int]:
+        return self._opening if entry.framed else self._prompter.bos
+
+    def answers(self, entry: Entry) -> list[list[int]]:
+        return self._prompter.prompt(entry.as_item()).answers
+
+    def entry(self, item: Item, prompt: Prompt) -> Entry:
+        tokens = prompt.tokens
+        framed = tokens[: len(self._opening)] == self._opening
+        opening = len(self._opening if framed else self._prompter.bos)
+        # A question's last sign and the line break after it may be one token, which is then the body's.
+        closing = len(common_start(tokens[opening:][::-1], self.closing[::-1]))
+        own = max(len(tokens) - closing - max(opening, len(prompt.opening)), 0)
+        choices = tuple(self.protocol.answers(item))
+        return Entry(item.id, choices, item.answer, len(tokens), opening, closing, own, framed)
+
+    def prompts(self, items: Sequence[Item]) -> list[Prompt]:
+        """With no instruction or examples, as public items are put."""
+        scorer = self.decoder.scorer
+        prompter = Prompter(scorer.tokenizer, self.protocol, scorer.max_length, scorer.vocabulary)
+        return [prompter.prompt(item) for item in items]
