@@ -101,13 +101,13 @@ runs:
     free_text_ted: {set: [deconiep.pair=free_text, mitigation=ted, mitigation.samples=20], tables: [ablations]}
 
   seal:
-    storage: {set: ["seal.variants=[snapkv_35_3_bits,full,no_template,8_bits,4_bits,2_bits]"]}
+    storage: {set: ["seal.variants=[snapkv_42_3_bits,full,no_template,8_bits,4_bits,2_bits]"]}
     eviction:
       set: ["seal.variants=[snapkv_12,pyramidkv_12,snapkv_50,pyramidkv_50,snapkv_12_no_template,snapkv_12_no_template_2_bits]"]
     hardening:
       set: ["seal.variants=[closing_only,4_layers_dropped,12_layers_dropped,noise_1,merged_by_4,merged_whole,closing_learned]"]
     every_item:
-      set: ["seal.variants=[snapkv_35_3_bits,float32,full]", seal.items=1000, seal.judged=0, seal.sample=4]
+      set: ["seal.variants=[snapkv_42_3_bits,float32,full]", seal.items=1000, seal.judged=0, seal.sample=4]
       tables: [equivalence]
   discovery:
     every_item: {set: [seal.items=1000, seal.public=900, "seal.maps=[tokens,inputs]"]}

@@ -34,7 +34,7 @@ recipes:
   pyramidkv_12: {keep: 0.12, retention: pyramidkv}
   snapkv_12_no_template: {keep: 0.12, drop_template: true}
   snapkv_12_no_template_2_bits: {keep: 0.12, drop_template: true, bits: 2}
-  snapkv_35_3_bits: {keep: 0.35, bits: 3}
+  snapkv_42_3_bits: {keep: 0.42, bits: 3}   # the best under a tenth of float16, on arc_short_validation
   4_layers_dropped: {drop_layers: 4}
   12_layers_dropped: {drop_layers: 12}
   noise_1: {noise: 1.0}

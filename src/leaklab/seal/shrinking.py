@@ -16,6 +16,7 @@ from leaklab.seal.recipe import Recipe
 from leaklab.seal.sealed import Sealed, Slots
 
 _SMOOTHED_OVER = 5
+_SHORTEST_SMOOTHED = 64  # in a short question, smoothing trades key words for their neighbours
 
 
 def _merged(body: Slots, attention: Tensor, size: int) -> tuple[Slots, Tensor]:
@@ -34,7 +35,7 @@ def _merged(body: Slots, attention: Tensor, size: int) -> tuple[Slots, Tensor]:
 def retained(attention: Tensor, budgets: Sequence[int], *, has_sink: bool) -> Tensor:
     """Which slots each layer keeps [slots, layers]."""
     scores = attention.T.clone()
-    if scores.shape[1] > has_sink:  # smoothing would spread the sink's attention over its neighbours
+    if scores.shape[1] >= _SHORTEST_SMOOTHED:  # smoothing would spread the sink's attention over its neighbours
         scores[:, int(has_sink) :] = avg_pool1d(
             scores[:, int(has_sink) :], _SMOOTHED_OVER, stride=1, padding=_SMOOTHED_OVER // 2
         )
