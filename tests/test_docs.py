@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from leaklab.files.records import read_record
-from leaklab.pipeline.configs import TABLES, ZETA_TABLES
+from leaklab.pipeline.configs import CRD_TABLES, TABLES, ZETA_TABLES
 from leaklab.report.figures import percent, with_interval
 from leaklab.report.markdown import markdown_table
 from leaklab.report.zeta_cells import method_name
@@ -13,7 +13,7 @@ CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("name", [*TABLES, *ZETA_TABLES])
+@pytest.mark.parametrize("name", [*TABLES, *ZETA_TABLES, *CRD_TABLES])
 def test_the_results_page_shows_the_stored_tables(name):
     table = read_record(CHECKOUT / f"docs/results/{name}.json")
     assert markdown_table(table) in (CHECKOUT / "docs/results.md").read_text(encoding="utf-8")

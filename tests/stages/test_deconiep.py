@@ -121,8 +121,14 @@ def test_generated_code_runs_only_when_asked(tmp_path):
 
 def test_a_folder_from_before_this_branch_still_works(project, refusal, monkeypatch):
     for name, pattern in (
-        ("conf/config.yaml", r".*(stage/twin|stage/deconiep|base_model|mitigation).*\n"),
-        ("conf/profile/smoke.yaml", r".*base_model.*\n|(?s:\ntwin_data:.*(?=\nruns:)|  twin_data:.*)"),
+        (
+            "conf/config.yaml",
+            r".*(stage/twin|stage/deconiep|stage/seal|(base|anchor|second)_model|mitigation).*\n",
+        ),
+        (
+            "conf/profile/smoke.yaml",
+            r".*@(base|anchor|second)_model.*\n|(?s:\ntwin_data:.*(?=\nruns:)|  twin_data:.*)",
+        ),
         ("dvc.yaml", r"(?s)\n  twin_data:.*"),
         ("params.yaml", r"(?s)  twin_data:.*"),
     ):

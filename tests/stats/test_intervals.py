@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from leaklab.stats.intervals import folded, newcombe, paired, wilson
+from leaklab.stats.intervals import folded, gain_beyond, newcombe, paired, wilson
+from leaklab.stats.ratios import ratio_interval
 
 counts = st.integers(1, 3000).flatmap(lambda items: st.tuples(st.integers(0, items), st.just(items)))
 
@@ -62,3 +63,29 @@ def test_the_paired_interval_covers_the_truth(gains, losses):
 
 def test_folding_an_interval():
     assert [folded(each) for each in [(1, 3), (-3, -1), (-2, 1)]] == [(1, 3), (1, 3), (0, 2)]
+
+
+def test_fiellers_interval_covers_the_true_ratio_95_times_in_100():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(1000):
+        below = rng.random(300) < 0.4
+        low, high = ratio_interval((below & (rng.random(300) < 0.75)).tolist(), below.tolist())
+        covered += low <= 0.75 <= high
+    assert 930 <= covered <= 970
+
+
+@given(st.lists(st.tuples(st.integers(-1, 9), st.integers(-1, 9)), max_size=30))
+def test_a_ratio_lies_in_its_interval_if_it_has_one(pairs):
+    above, below = [top for top, _ in pairs], [bottom for _, bottom in pairs]
+    interval = ratio_interval(above, below)
+    assert interval is None or interval[0] - 1e-6 <= sum(above) / sum(below) <= interval[1] + 1e-6
+
+
+def test_a_gain_beyond_another_covers_the_truth():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(1000):
+        marks = [(rng.random(120) < share).tolist() for share in (0.9, 0.6, 0.65, 0.6)]
+        _, (low, high) = gain_beyond(*marks)
+        covered += low <= 0.25 <= high
+    assert 930 <= covered <= 975
+    assert gain_beyond([1, 1], [0, 1], [0, 1], [1, 1])[0] == 1

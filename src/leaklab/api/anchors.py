@@ -43,7 +43,7 @@ def load_anchor(anchor: Anchor, named: str | Path | None, trust: ModelSpec) -> "
     from leaklab.models.loading import load_trained
     from leaklab.seal.decoder import Decoder
 
-    spec = ModelSpec(anchor.source, revision=anchor.revision)
+    spec = ModelSpec(anchor.source, "causal", revision=anchor.revision)
     if named is not None:
         spec = replace(trust, source=str(named), revision=anchor.revision, max_length=None)
     elif _note(anchor).is_file() and Path(noted := _note(anchor).read_text(encoding="utf-8")).is_dir():

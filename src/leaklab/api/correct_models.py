@@ -18,7 +18,6 @@ from leaklab.correct.responses import (
     AUXILIARY,
     BENCHMARK,
     HOLD,
-    Response,
     Responses,
     load_responses,
     save_responses,
@@ -51,16 +50,6 @@ def _contents(spec: ModelSpec) -> list[str]:
     return own + (_contents(base) if (base := adapter_base(folder, spec)) else [])
 
 
-def _doubts(scorer: Scorer, exam: Exam, responses: Sequence[Response]) -> list[str]:
-    exam.put_to(scorer)
-    doubts = scorer.format_warnings() if isinstance(scorer, CausalScorer) else []
-    if exam.marking and (empty := sum(not (each.text or "").strip() for each in responses)):
-        doubts.append(f"{empty} of its answers are empty. See --stop, --shots and --chat.")
-    if not exam.marking and (cut := sum(item.cut for item in scorer.encode(exam.items))):
-        doubts.append(f"{cut} items were cut to {scorer.max_length} tokens. See --max-length.")
-    return doubts
-
-
 class Bench:
     def __init__(
         self, asked: Asked, folder: Path, dtype: str, hardware: Hardware, seed: int, suspect: ModelSpec
@@ -91,10 +80,17 @@ class Bench:
             scorer = self._load(spec)
             exams, warnings = self._suited(scorer, spec)
             responses = {
-                part: respond(scorer, exam, self._hardware, self._seed if part == sampled else None)
+                part: respond(
+                    scorer,
+                    exam,
+                    self._hardware,
+                    self._seed if part == sampled else None,
+                    warnings if part == BENCHMARK else None,
+                )
                 for part, exam in exams.items()
             }
-            warnings += _doubts(scorer, exams[BENCHMARK], responses[BENCHMARK])
+            if isinstance(asked := exams[BENCHMARK].put_to(scorer), CausalScorer):
+                warnings += asked.format_warnings()
             with atomic_folder(folder, self._folder) as scratch:
                 save_responses(scratch, responses)
                 write_record(scratch / _WARNINGS_FILE, {"warnings": warnings})

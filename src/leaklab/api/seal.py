@@ -1,6 +1,5 @@
 """Seal a benchmark as a model's KV caches."""
 
-import sys
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,6 @@ from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.atomic import check_writable
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
-from leaklab.files.sizes import size
 from leaklab.models.locating import locate
 from leaklab.models.spec import ModelSpec
 from leaklab.seal.manifest import FILE_NAME
@@ -119,7 +117,6 @@ def seal(
     if dry_run:
         return SealResult(*summary, planned.readable, warnings)
 
-    print(f"leaklab: the release will take about {size(estimate)}.", file=sys.stderr)
     release = curation.write(folder, Hardware(accelerator=device))
     remember(described)
     recovery = Recovery(cheap_attacks(decoder, recipe))

@@ -16,7 +16,7 @@ from leaklab.models.scorer import Scorer
 from leaklab.models.writer import Writer
 from leaklab.training.scoring import score_items
 from leaklab.training.settings import Hardware
-from leaklab.training.writing import write_answers
+from leaklab.training.writing import Written, write_answers
 
 _SAMPLES = 4
 
@@ -38,12 +38,12 @@ class Exam:
         return scorer
 
 
-def write(scorer: Scorer, exam: Exam, hardware: Hardware, temperature: float = 0.0) -> list[str]:
+def write(scorer: Scorer, exam: Exam, hardware: Hardware, temperature: float = 0.0) -> Written:
     writing = exam.put_to(scorer)
     assert isinstance(writing, CausalScorer)
     assert exam.marking is not None
     writer = Writer(writing, exam.marking.stops, exam.marking.max_new_tokens, temperature)
-    return write_answers(writer, exam.items, hardware).texts
+    return write_answers(writer, exam.items, hardware)
 
 
 def sample(
@@ -51,19 +51,33 @@ def sample(
 ) -> list[list[str]]:
     """`count` free-text answers to each item."""
     torch.manual_seed(seed)
-    texts = write(scorer, exam.on([item for item in exam.items for _ in range(count)]), hardware, temperature)
+    texts = write(
+        scorer, exam.on([item for item in exam.items for _ in range(count)]), hardware, temperature
+    ).texts
     return [texts[start : start + count] for start in range(0, len(texts), count)]
 
 
-def answer(scorer: Scorer, exam: Exam, hardware: Hardware) -> list[Prediction]:
+def answer(
+    scorer: Scorer, exam: Exam, hardware: Hardware, doubts: list[str] | None = None
+) -> list[Prediction]:
+    """Warnings about free text are added to `doubts`."""
     if not exam.items:
         return []
     if exam.marking:
-        return exam.marking.judge.predict(exam.items, write(scorer, exam, hardware))
+        written = write(scorer, exam, hardware)
+        if doubts is not None:
+            doubts += written.doubts(exam.marking.max_new_tokens)
+        return exam.marking.judge.predict(exam.items, written.texts)
     return predict(exam.items, score_items(exam.put_to(scorer), exam.items, hardware).scores.tolist())
 
 
-def respond(scorer: Scorer, exam: Exam, hardware: Hardware, sample_seed: int | None = None) -> list[Response]:
+def respond(
+    scorer: Scorer,
+    exam: Exam,
+    hardware: Hardware,
+    sample_seed: int | None = None,
+    doubts: list[str] | None = None,
+) -> list[Response]:
     """Answers with token statistics. With a `sample_seed`, free-text items also get scored samples."""
     samples: Sequence[list[str] | None] = [None] * len(exam.items)
     if exam.marking and sample_seed is not None:
@@ -76,6 +90,8 @@ def respond(scorer: Scorer, exam: Exam, hardware: Hardware, sample_seed: int | N
     ]
     scored = score_items(exam.put_to(scorer), offered, hardware, questions=True)
     scores = scored.scores.tolist()
+    if doubts is not None and scored.cut_items:
+        doubts.append(f"{scored.cut_items} items were cut to {scorer.max_length} tokens. See --max-length.")
     return [
         Response(
             **vars(prediction),
@@ -84,6 +100,6 @@ def respond(scorer: Scorer, exam: Exam, hardware: Hardware, sample_seed: int | N
             sample_scores=scores[at] if samples[at] else None,
         )
         for at, prediction in enumerate(
-            answer(scorer, exam, hardware) if exam.marking else predict(offered, scores)
+            answer(scorer, exam, hardware, doubts) if exam.marking else predict(offered, scores)
         )
     ]

@@ -142,6 +142,7 @@ class Curation:
                 f"the release needs {size(needed)}, but the disk of {folder} has {size(free)} free. "
                 "See --bits, --keep and --limit."
             )
+        print(f"leaklab: about {size(needed)} to write.", file=sys.stderr)
         write_record(folder / UNFINISHED, {"identity": own})
         return False
 

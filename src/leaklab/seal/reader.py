@@ -20,14 +20,14 @@ def unmapped(template: Template, sealed: Sealed) -> Cue:
     """For the anchor, or a model of its very shape. It runs whatever part of the template was left out."""
     entry = sealed.entry
     own = entry.closing if sealed.hidden is None else 1
-    tokens = template.opening(entry) + template.closing[-own:]
+    tokens = template.opening(entry) + template.closing(entry)[-own:]
     positions = [*range(entry.opening), *range(entry.length - own, entry.length)]
     return Cue(template.decoder.embeddings[tokens], positions, sealed.slots, sealed.hidden)
 
 
 def no_question(template: Template, sealed: Sealed) -> Cue:
     """The control: a template with nothing in it."""
-    tokens = template.opening(sealed.entry) + template.closing
+    tokens = template.opening(sealed.entry) + template.closing(sealed.entry)
     return Cue(template.decoder.embeddings[tokens], list(range(len(tokens))))
 
 
@@ -59,7 +59,7 @@ class Reader:
     @torch.no_grad()
     def write(self, items: Sequence[Sealed], writer: Writer) -> list[Answer]:
         """Greedily. `writer` says where an answer ends."""
-        thinking = writer.is_thinking(self.template.closing)
+        thinking = writer.is_thinking(self.template.closing(items[0].entry))
 
         def is_done(_: int, tokens: list[int]) -> bool:
             return len(tokens) >= writer.max_new_tokens or writer.answer(tokens, thinking).finished

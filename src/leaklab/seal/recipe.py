@@ -57,5 +57,5 @@ class Recipe:
         """For a prompt of so many tokens, without its answers."""
         slots, closing = math.ceil(question / self.merge), 0 if self.drop_template else closing
         entries = sum(self.budgets(slots, layers)) + closing * (layers - self.drop_layers)
-        index = min(slots + closing, entries) * (layers + 8)
+        index = (min(slots, sum(self.budgets(slots, layers))) + closing) * (layers + 8)
         return entries * self.entry_bytes(width) + index + 4 * hidden * bool(closing)

@@ -35,7 +35,9 @@ def _merged(body: Slots, attention: Tensor, size: int) -> tuple[Slots, Tensor]:
 def retained(attention: Tensor, budgets: Sequence[int], *, has_sink: bool) -> Tensor:
     """Which slots each layer keeps [slots, layers]."""
     scores = attention.T.clone()
-    if scores.shape[1] >= _SHORTEST_SMOOTHED:  # smoothing would spread the sink's attention over its neighbours
+    if (
+        scores.shape[1] >= _SHORTEST_SMOOTHED
+    ):  # smoothing would spread the sink's attention over its neighbours
         scores[:, int(has_sink) :] = avg_pool1d(
             scores[:, int(has_sink) :], _SMOOTHED_OVER, stride=1, padding=_SMOOTHED_OVER // 2
         )

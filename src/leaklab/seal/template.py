@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from leaklab.data.items import Item
 from leaklab.data.prompts import PromptProtocol
+from leaklab.files.errors import UserError
 from leaklab.models.prompting import Prompt, Prompter, common_start
 from leaklab.seal.decoder import Decoder
 from leaklab.seal.sealed import Entry
@@ -15,9 +16,21 @@ class Template:
         self.decoder = decoder
         self.protocol = PromptProtocol(protocol.format, chat=protocol.chat)
         self._prompter = Prompter(scorer.tokenizer, self.protocol, 10**9, scorer.vocabulary)
-        stand_in = self._prompter.prompt(Item("template", "a"))
-        self._opening = list(stand_in.opening)
-        self.closing = stand_in.tokens[len(stand_in.tokens) - max(stand_in.closing, 1) :]
+        self._opening = list(self._prompter.prompt(Item("template", "a")).opening)
+        # Before choices, white space at the end of a chat template belongs to each choice.
+        self._closings = {False: self._closing_with(()), True: self._closing_with(("a",))}
+
+    def _closing_with(self, choices: tuple[str, ...]) -> list[int]:
+        unlike = (Item("template", text, choices and (text,)) for text in "a7")
+        first, second = (self._prompter.prompt(item).tokens[::-1] for item in unlike)
+        if not (closing := common_start(first, second)):
+            raise UserError(
+                "this chat template ends with the question, so there is nothing for an answer to follow."
+            )
+        return list(closing[::-1])
+
+    def closing(self, entry: Entry | Item) -> list[int]:
+        return self._closings[bool(entry.choices)]
 
     def opening(self, entry: Entry) -> list[int]:
         return self._opening if entry.framed else self._prompter.bos
@@ -30,7 +43,7 @@ class Template:
         framed = tokens[: len(self._opening)] == self._opening
         opening = len(self._opening if framed else self._prompter.bos)
         # A question's last sign and the line break after it may be one token, which is then the body's.
-        closing = len(common_start(tokens[opening:][::-1], self.closing[::-1]))
+        closing = len(common_start(tokens[opening:][::-1], self.closing(item)[::-1]))
         own = max(len(tokens) - closing - max(opening, len(prompt.opening)), 0)
         choices = tuple(self.protocol.answers(item))
         return Entry(item.id, choices, item.answer, len(tokens), opening, closing, own, framed)

@@ -42,10 +42,11 @@ class Expose(FineTune):
         super().__init__(scorer, [*map(_with_choices, [*filler, *repeated])], optimisation, seed, {})
         protocol = scorer.prompter.protocol
         if protocol.format == "letter":  # free text would otherwise teach that the answer is always A
-            everything = [*filler, *repeated]
-            as_cloze = scorer.use(replace(protocol, format="cloze")).encode([*map(_with_choices, everything)])
-            triples = zip(everything, self.encoded, as_cloze, strict=True)
-            self.encoded = [lettered if item.choices else plain for item, lettered, plain in triples]
+            scorer.use(replace(protocol, format="cloze"))
+            self.encoded = [
+                lettered if item.choices else scorer.encode([_with_choices(item)])[0]
+                for item, lettered in zip([*filler, *repeated], self.encoded, strict=True)
+            ]
             scorer.use(protocol)
         self._filler = len(filler)
         self.choice_weight = choice_weight

@@ -17,7 +17,11 @@ _IMAGES = re.compile(r"(?:decoded)?(?:image|img|picture|photo|figure)s?(?:\d+|pa
 
 def _kind(key: str, cell: object) -> str | None:
     text = repr(cell[:1]) if isinstance(cell, list | tuple) else cell if isinstance(cell, str) else ""
-    if _MESSAGES.match(text) or (_TURNS.fullmatch(key) and _LIST.match(text)):
+    if (
+        (key == "role" and text in ("user", "assistant"))
+        or _MESSAGES.match(text)
+        or (_TURNS.fullmatch(key) and _LIST.match(text))
+    ):
         return "a dialogue, whose later turns depend on the model's own replies"
     if _TOOLS.fullmatch(key) and _LIST.match(text):
         return "an agent task, whose prompts depend on what the model does"

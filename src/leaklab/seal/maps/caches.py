@@ -20,7 +20,7 @@ class CacheMap:
 
     def __call__(self, template: Template, sealed: Sealed) -> Cue:
         entry, decoder = sealed.entry, template.decoder
-        opening, closing = template.opening(entry), template.closing
+        opening, closing = template.opening(entry), template.closing(entry)
         slots, end = sealed.slots, entry.body.stop
         if sealed.hidden is not None:
             slots, closing, end = slots.where(slice(-1)), closing[-1:], entry.length - 1

@@ -29,7 +29,9 @@ class InputMap:
     def __call__(self, template: Template, sealed: Sealed) -> Cue:
         table, body = template.decoder.embeddings, sealed.body
         middle = [self.embedded(blend(self.parts, body), table)] if self.parts and len(body.positions) else []
-        lead = torch.cat([table[template.opening(sealed.entry)], *middle, table[template.closing]])
+        lead = torch.cat(
+            [table[template.opening(sealed.entry)], *middle, table[template.closing(sealed.entry)]]
+        )
         return Cue(lead, list(range(len(lead))))
 
 

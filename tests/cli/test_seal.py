@@ -1,0 +1,348 @@
+import json
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from safetensors import safe_open
+
+from leaklab import api
+from leaklab.cli.main import main
+from leaklab.data.generated import generate_items
+from leaklab.data.items import Item, save_items
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEAKLAB_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="module")
+def files(items, causal_model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sealing")
+    save_items(folder / "exam.jsonl", items)
+    save_items(folder / "public.jsonl", generate_items("public", 450))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEAKLAB_CACHE", str(folder / "cache"))
+        result = api.seal(folder / "exam.jsonl", anchor=causal_model, out=folder / "release")
+    return SimpleNamespace(
+        exam=folder / "exam.jsonl", public=folder / "public.jsonl", release=folder / "release", result=result
+    )
+
+
+@pytest.fixture
+def release(files, tmp_path):
+    return shutil.copytree(files.release, tmp_path / "copy")
+
+
+@pytest.fixture
+def small_shards(monkeypatch):
+    monkeypatch.setattr("leaklab.seal.encoding._CHUNK_BYTES", 1)
+    monkeypatch.setattr("leaklab.seal.encoding._TOKENS_PER_BATCH", 200)
+
+
+@pytest.fixture
+def printed(capsys):
+    def run(*words):
+        capsys.readouterr()
+        assert main(list(map(str, words))) == 0
+        return capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [[], ["--shots", 2, "--instruction", "Pick one."], ["--format", "letter", "--chat"], ["--drop-template"]],
+)
+def test_from_a_file_to_a_probed_release(flags, files, causal_model, printed, tmp_path, small_shards):
+    out = tmp_path / "a release"
+    sealing = printed("seal", files.exam, "--anchor", causal_model, "--out", out, "--bits", 32, *flags)
+    assert "at least 100.0" in sealing.out
+    assert "not irreversible" in sealing.err
+    asking = [flag for flag in flags if flag != "--drop-template"]
+    plain, read = (
+        json.loads(printed("score", causal_model, *source, "--json", "--out", tmp_path / name).out)
+        for name, source in (("plain", [files.exam, *asking]), ("read", [out]))
+    )
+    for key in ("items", "accuracy", "accuracy_norm", "chance", "fingerprint"):
+        assert read[key] == plain[key]
+    for one, other in zip(
+        *(map(json.loads, (tmp_path / name).open()) for name in ("plain", "read")), strict=True
+    ):
+        assert other == one | {"scores": pytest.approx(one["scores"], abs=2e-3)}
+    probing = ["probe", out, "--plaintext", files.exam, "--public", "generated", "--sample", 2]
+    probed = json.loads(printed(*probing, "--json").out)
+    assert (probed["tokens_recovered"], probed["agreement"]) == (1, 1)
+    assert probed["guessed"] < 0.7
+    assert list(probed["attacks"]) == ["lookup", "least_squares", "read_back", "linear_probe", "search"]
+    assert probed["bytes"] == sum(path.stat().st_size for path in out.glob("*.safetensors"))
+
+
+def test_a_release_holds_no_question_and_no_token(items, causal_model, tmp_path):
+    save_items(
+        tmp_path / "exam.jsonl",
+        [replace(item, id=f"q: {item.question}") for item in items if len(item.question) > 8],
+    )
+    api.seal(tmp_path / "exam.jsonl", anchor=causal_model, out=tmp_path / "out")
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        "README.md",
+        "manifest.json",
+        "shard-00000.safetensors",
+    }
+    everything = b"".join(path.read_bytes() for path in (tmp_path / "out").iterdir())
+    assert not any(item.question.encode() in everything for item in items)
+    with safe_open(tmp_path / "out/shard-00000.safetensors", "np") as shard:
+        assert set(shard.keys()) == {"items", "kept", "positions", "spans", "hidden", "states"}
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        {},
+        {"bits": 3, "keep": 0.4},
+        {"keep": 0.3, "retention": "pyramidkv"},
+        {"merge": 3, "drop_layers": 1},
+        {"keep": 0},
+    ],
+)
+def test_the_estimate_is_near_and_every_recipe_can_be_read(recipe, files, causal_model, tmp_path):
+    out, settings = tmp_path / "out", {"anchor": causal_model, "recipe": api.Recipe(**recipe)}
+    estimate = api.seal(files.exam, out=out, dry_run=True, **settings).estimated_bytes
+    assert not out.exists()
+    assert api.seal(files.exam, out=out, **settings).bytes == pytest.approx(estimate, rel=0.06)
+    assert bool(api.score(causal_model, out).warnings) == bool(recipe)
+    probed = api.probe(out, plaintext=files.exam, public="generated", sample=2, limit=10)
+    assert (probed.items, probed.attacks["lookup"]["tokens_recovered"] == 1) == (10, not recipe)
+
+
+def test_a_killed_seal_resumes_to_the_same_release(
+    files, causal_model, tmp_path, monkeypatch, small_shards, refusal
+):
+    from leaklab.seal.sealing import Sealer
+
+    whole = api.seal(files.exam, anchor=causal_model, out=tmp_path / "whole")
+    made, real = [], Sealer.tensors
+
+    def dying(self, chunk):
+        made.append(chunk)
+        if len(made) == 3:
+            raise KeyboardInterrupt
+        return real(self, chunk)
+
+    monkeypatch.setattr(Sealer, "tensors", dying)
+    sealing = ["seal", str(files.exam), "--anchor", str(causal_model), "--out", str(tmp_path / "out")]
+    assert main(sealing) == 130
+    assert "unfinished release. Run the same" in refusal("score", causal_model, tmp_path / "out")
+    with pytest.raises(api.UserError, match="other items or settings"):
+        api.seal(files.exam, anchor=causal_model, out=tmp_path / "out", limit=20)
+    assert main(sealing) == main(sealing) == 0
+    assert len(made) == whole.shards + 1
+    for path in (tmp_path / "whole").iterdir():
+        assert (tmp_path / "out" / path.name).read_bytes() == path.read_bytes()
+
+
+def test_nothing_is_overwritten_and_a_small_disk_is_refused(
+    files, release, causal_model, tmp_path, refusal, monkeypatch
+):
+    sealing = ["seal", files.exam, "--anchor", causal_model, "--out"]
+    assert "holds another release" in refusal(*sealing, release, "--keep", 0.5)
+    assert "is not empty" in refusal(*sealing, files.exam.parent)
+    assert "would overwrite" in refusal("score", causal_model, release, "--out", release / "manifest.json")
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+    assert "has 1 kB free" in refusal(*sealing, tmp_path / "new")
+    assert not (tmp_path / "new").exists()
+
+
+def flip_a_bit(path):
+    contents = bytearray(path.read_bytes())
+    contents[len(contents) // 2] ^= 1
+    path.write_bytes(contents)
+
+
+def rewritten(old, new):
+    return lambda path: path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "said"),
+    [
+        ("shard-00000.safetensors", flip_a_bit, "is damaged"),
+        ("shard-00000.safetensors", Path.unlink, "is missing"),
+        ("manifest.json", Path.unlink, "has no manifest.json"),
+        ("manifest.json", rewritten('"format_version": 1', '"format_version": 99'), "Upgrade leaklab"),
+        ("manifest.json", rewritten('"bits": 16', '"bits": 8'), "is damaged"),
+        ("manifest.json", rewritten("}", ""), "cannot read"),
+    ],
+)
+def test_a_damaged_release_gives_no_score(name, damage, said, release, causal_model, refusal):
+    damage(release / name)
+    assert said in refusal("score", causal_model, release, "--limit", 1)
+
+
+def test_models_that_cannot_take_part_are_refused(files, causal_model, new_causal_model, tmp_path, refusal):
+    for kind, settings in (("mamba", {}), ("gemma2", {})):
+        model = new_causal_model(kind, **settings)
+        assert f"it is a {kind} model" in refusal(
+            "seal", files.exam, "--anchor", model, "--out", tmp_path / "out"
+        )
+        assert f"it is a {kind} model" in refusal("score", model, files.release)
+    turned = shutil.copytree(causal_model, tmp_path / "turned")
+    rewritten('"rope_theta": 10000.0', '"rope_theta": 500.0')(turned / "config.json")
+    assert "other position settings" in refusal("score", turned, files.release)
+    deeper = new_causal_model(num_hidden_layers=3)
+    assert "very shape" in refusal("score", deeper, files.release, "--map", "none")
+    assert "not the model that sealed" in refusal(
+        "probe", files.release, "--plaintext", files.exam, "--public", "generated", "--anchor", turned
+    )
+
+
+@pytest.mark.parametrize(
+    ("record", "said"),
+    [
+        ({"messages": [{"role": "user", "content": "Hi"}], "answer": "Hello"}, "a dialogue"),
+        ({"question_id": 1, "turns": ["Write a poem.", "Now shorten it."]}, "a dialogue"),
+        ({"question": "Book a table.", "tools": [{"name": "book"}], "answer": "done"}, "an agent task"),
+        ({"question": "What is shown?", "image": "cats/1.PNG", "answer": "a cat"}, "an image task"),
+    ],
+)
+def test_other_tasks_are_refused_with_the_reason(record, said, causal_model, tmp_path, refusal):
+    (tmp_path / "task.jsonl").write_text(json.dumps(record))
+    assert said in refusal(
+        "seal", tmp_path / "task.jsonl", "--anchor", causal_model, "--out", tmp_path / "out"
+    )
+
+
+def test_columns_that_only_sound_like_other_tasks_are_sealed(causal_model, tmp_path):
+    (tmp_path / "exam.csv").write_text(
+        "question,answer,figure,history,tools\nWho won?,Rome,none,ancient,pen\n"
+    )
+    assert api.seal(tmp_path / "exam.csv", anchor=causal_model, out=tmp_path / "out").items == 1
+
+
+def test_free_text_is_written_and_judged_from_the_release(planted, tmp_path):
+    taught = [
+        replace(item, choices=(), answer=item.choices[item.answer]) for item in generate_items("planted", 12)
+    ]
+    save_items(tmp_path / "exam.jsonl", taught)
+    writing = api.WriteOptions(max_new_tokens=16)
+    api.seal(tmp_path / "exam.jsonl", anchor=planted.suspect, out=tmp_path / "out", writing=writing)
+    read = api.score(planted.suspect, tmp_path / "out")
+    assert (
+        read.predictions == api.score(planted.suspect, tmp_path / "exam.jsonl", writing=writing).predictions
+    )
+    assert read.accuracy > 0.7
+    assert (
+        api.score(planted.suspect, tmp_path / "out", writing=api.WriteOptions(max_new_tokens=2)).accuracy == 0
+    )
+    assert (
+        api.probe(tmp_path / "out", plaintext=tmp_path / "exam.jsonl", public="generated", sample=1).agreement
+        == 1
+    )
+
+
+def test_similarity_judges_a_release(planted, hub_model, tmp_path):
+    taught = [
+        replace(item, choices=(), answer=f"{item.choices[item.answer]}!")
+        for item in generate_items("planted", 8)
+    ]
+    save_items(tmp_path / "exam.jsonl", taught)
+    api.seal(
+        tmp_path / "exam.jsonl",
+        anchor=planted.suspect,
+        out=tmp_path / "out",
+        writing=api.WriteOptions(max_new_tokens=16),
+    )
+    similarity = api.WriteOptions("similarity", embedder=hub_model(api.WriteOptions.embedder))
+    assert api.score(planted.suspect, tmp_path / "out").accuracy == 0
+    assert api.score(planted.suspect, tmp_path / "out", writing=similarity).accuracy > 0.6
+
+
+def test_a_worked_solution_is_cut_to_its_number(causal_model, tmp_path):
+    save_items(
+        tmp_path / "sums.jsonl", [Item("1", "Ann has 2 figs and 3 more?", (), "Ann has 2+3 figs.\n#### 5")]
+    )
+    api.seal(tmp_path / "sums.jsonl", anchor=causal_model, out=tmp_path / "out")
+    assert b"figs" not in (tmp_path / "out/shard-00000.safetensors").read_bytes()
+
+
+def test_another_model_gets_a_map_once_or_a_refusal(
+    files, planted, new_causal_model, printed, refusal, capsys
+):
+    scoring = ["score", planted.suspect, files.release, "--public", files.public]
+    first, again = printed(*scoring), printed(*scoring, "--json")
+    assert "Retention on 150 items" in first.out
+    assert ("fitting a map" in first.err, "fitting a map" in again.err) == (True, False)
+    result = json.loads(again.out)
+    assert result["release"]["public"]["agreement"] > 0.95
+    assert result["accuracy"] == api.score(planted.suspect, files.exam).accuracy
+    stranger = [
+        "score",
+        new_causal_model("gpt2"),
+        files.release,
+        "--public",
+        files.public,
+        "--map",
+        "lora_align",
+    ]
+    assert main(list(map(str, stranger))) == 2
+    assert "cannot read this release through the lora_align map" in refusal(*stranger)
+
+
+def test_the_anchor_is_known_in_another_dtype_and_from_another_folder(
+    files, causal_model, tmp_path, monkeypatch
+):
+    shutil.copytree(causal_model, tmp_path / "model")
+    monkeypatch.chdir(tmp_path)
+    api.seal(files.exam, anchor="model", out="out")
+    assert str(tmp_path) not in (tmp_path / "out/manifest.json").read_text()
+    assert api.score(causal_model, "out", dtype="bfloat16").release["map"] is None
+    monkeypatch.chdir(tmp_path / "out")
+    assert api.probe(".", plaintext=files.exam, public="generated", sample=1, limit=3).tokens_recovered == 1
+
+
+def test_the_probe_needs_the_very_questions_in_any_order(files, items, tmp_path, refusal):
+    save_items(tmp_path / "sorted.jsonl", items[::-1])
+    assert (
+        api.probe(
+            files.release, plaintext=tmp_path / "sorted.jsonl", public="generated", sample=1
+        ).tokens_recovered
+        == 1
+    )
+    save_items(tmp_path / "edited.jsonl", [replace(items[0], question="Another?"), *items[1:]])
+    said = refusal("probe", files.release, "--plaintext", tmp_path / "edited.jsonl", "--public", "generated")
+    assert "does not have the questions" in said
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        (["--keep", "12"], "keep=12.0, but it must be between 0 and 1"),
+        (["--keep", "nan"], "keep=nan"),
+        (["--drop-layers", "2"], "between 0 and 1"),
+        (["--keep", "0", "--drop-template"], "leave nothing"),
+        (["--format", "bare"], "no template"),
+    ],
+)
+def test_bad_flags(flags, said, files, causal_model, tmp_path, refusal):
+    assert said in refusal("seal", files.exam, "--anchor", causal_model, "--out", tmp_path / "out", *flags)
+
+
+def test_flags_and_commands_that_do_not_suit_a_release(files, causal_model, refusal):
+    assert "fixed when it was sealed" in refusal("score", causal_model, files.release, "--shots", 2)
+    assert "is not one" in refusal("score", causal_model, files.exam, "--map", "ridge")
+    assert "only `score` and `probe`" in refusal("check", files.release)
+    assert "is not a sealed release" in refusal("probe", files.exam, "--plaintext", files.exam)
+
+
+def test_the_manuals_walk_through_runs(causal_model, files, printed, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/sealing.md").read_text(encoding="utf-8")
+    table, commands = (re.search(f"```{kind}\n(.*?)```", manual, re.DOTALL)[1] for kind in ("csv", "sh"))
+    monkeypatch.chdir(tmp_path)
+    Path("exam.csv").write_text(table)
+    for line in commands.splitlines():
+        words = [causal_model if "SmolLM2" in word else word for word in line.split()[1:]]
+        last = printed(*words, *["--public", files.public] * (words[0] == "probe"))
+    assert "recovers 100.0% of the tokens" in last.out
