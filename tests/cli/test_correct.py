@@ -1,6 +1,7 @@
 import gc
 import json
 import weakref
+from dataclasses import replace
 
 import pytest
 
@@ -145,3 +146,11 @@ def test_bad_input_gets_one_line_and_writes_nothing(words, refusal, tmp_path, mo
 
 def test_the_suspect_is_no_reference(words, planted, refusal):
     assert "the suspect itself" in refusal(*words, planted.suspect)
+
+
+def test_unfinished_free_text_answers_are_warned_of(words, tmp_path, capsys):
+    taught = generate_items("planted", 30)
+    free = [replace(item, choices=(), answer=item.choices[item.answer]) for item in taught]
+    save_items(tmp_path / "exam.jsonl", free)
+    main([*words, "--max-new-tokens", "2", "--zeta-rms", "0.001", "--json"])
+    assert "still going after 2 tokens" in " ".join(json.loads(capsys.readouterr().out)["warnings"])
