@@ -59,7 +59,7 @@ def times(model: str, benchmark: str, count: int, rounds: int) -> dict[str, Any]
     ways: dict[str, Callable[[Path], object]] = {
         "forward": forward,
         "seal": seal,
-        "score_text": lambda _: plain_answers(decoder.scorer, items, None, hardware),
+        "score_text": lambda _: plain_answers(template, items, None, hardware),
         "score_release": lambda folder: answers_from(
             Release(folder, verified_manifest(folder)), Reader(template), None, hardware
         ),

@@ -206,6 +206,7 @@ def test_models_that_cannot_take_part_are_refused(files, causal_model, new_causa
         ({"question_id": 1, "turns": ["Write a poem.", "Now shorten it."]}, "a dialogue"),
         ({"question": "Book a table.", "tools": [{"name": "book"}], "answer": "done"}, "an agent task"),
         ({"question": "What is shown?", "image": "cats/1.PNG", "answer": "a cat"}, "an image task"),
+        ({"question": "What is shown?", "file_name": "1.jpg", "answer": "a cat"}, "an image task"),
     ],
 )
 def test_other_tasks_are_refused_with_the_reason(record, said, causal_model, tmp_path, refusal):
@@ -346,3 +347,92 @@ def test_the_manuals_walk_through_runs(causal_model, files, printed, tmp_path, m
         words = [causal_model if "SmolLM2" in word else word for word in line.split()[1:]]
         last = printed(*words, *["--public", files.public] * (words[0] == "probe"))
     assert "recovers 100.0% of the tokens" in last.out
+
+
+def test_a_chat_release_keeps_its_date_and_knows_its_template(files, causal_model, tmp_path, refusal):
+    model = shutil.copytree(causal_model, tmp_path / "dated")
+    template = model / "chat_template.jinja"
+    template.write_text("{{ strftime_now('%Y') }}" + template.read_text())
+    chat = api.PromptOptions(chat=True)
+    api.seal(files.exam, anchor=model, out=tmp_path / "out", prompting=chat, recipe=api.Recipe(bits=32))
+    rewritten("{{ strftime_now('%Y') }}", "2025")(template)
+    read, plain = api.score(model, tmp_path / "out"), api.score(model, files.exam, prompting=chat)
+    assert read.predictions[0].scores == pytest.approx(plain.predictions[0].scores, abs=2e-3)
+    assert "another chat template" in refusal("score", causal_model, tmp_path / "out")
+
+
+@pytest.mark.parametrize("limit", [None, 20])
+def test_a_map_is_not_fitted_on_a_lettered_releases_own_items(
+    limit, files, causal_model, planted, tmp_path, refusal
+):
+    api.seal(
+        files.exam,
+        anchor=causal_model,
+        out=tmp_path / "out",
+        prompting=api.PromptOptions("letter"),
+        limit=limit,
+    )
+    assert f"only {4 if limit else 0} items" in refusal(
+        "score", planted.suspect, tmp_path / "out", "--public", files.exam
+    )
+
+
+def test_items_at_the_length_limit_can_be_probed(items, causal_model, tmp_path):
+    save_items(tmp_path / "long.jsonl", [replace(item, context="Far too long. " * 20) for item in items[:3]])
+    api.seal(
+        tmp_path / "long.jsonl",
+        anchor=causal_model,
+        out=tmp_path / "out",
+        max_length=90,
+        prompting=api.PromptOptions("turns"),
+    )
+    assert (
+        api.probe(tmp_path / "out", plaintext=tmp_path / "long.jsonl", public="generated").tokens_recovered
+        == 1
+    )
+
+
+def test_an_adapter_counts_as_part_of_its_anchor(files, causal_model, tmp_path):
+    import peft
+    import transformers
+
+    config = peft.LoraConfig(r=4, lora_alpha=32, target_modules=["v_proj"], init_lora_weights=False)
+    base = transformers.AutoModelForCausalLM.from_pretrained(causal_model)
+    peft.get_peft_model(base, config).save_pretrained(tmp_path / "lora")
+    assert api.seal(files.exam, anchor=tmp_path / "lora", out=tmp_path / "out").tokens_recovered == 1
+    read, plain = (api.score(tmp_path / "lora", source) for source in (tmp_path / "out", files.exam))
+    assert read.predictions[0].scores == pytest.approx(plain.predictions[0].scores, abs=0.1)
+    rewritten('"lora_alpha": 32', '"lora_alpha": 1')(tmp_path / "lora/adapter_config.json")
+    with pytest.raises(api.UserError, match="not the model that sealed"):
+        api.probe(tmp_path / "out", plaintext=files.exam, public="generated")
+
+
+def test_slugs_and_paths_stay_out_of_a_release(causal_model, tmp_path):
+    asked = [("which-planet-is", "Which planet is red?"), ("q2", "Which moon is icy?"), ("q3", "Why?")]
+    rows = [Item(id_, question, ("Mars", f"Io {id_[-1]}"), 0) for id_, question in [asked[2], *asked[:2]]]
+    save_items(tmp_path / "exam.jsonl", rows)
+    api.seal(
+        tmp_path / "exam.jsonl",
+        anchor=causal_model,
+        out=tmp_path / "out",
+        prompting=api.PromptOptions(shots=1),
+    )
+    assert [each.id for each in api.score(causal_model, tmp_path / "out").predictions] == ["item-1", "q2"]
+    assert str(tmp_path) not in (tmp_path / "out/manifest.json").read_text()
+
+
+def test_a_flag_at_its_default_still_overrides_the_author(causal_model, tmp_path, printed):
+    save_items(tmp_path / "exam.jsonl", [Item("1", "Who?", (), "Me")])
+    printed(
+        "seal",
+        tmp_path / "exam.jsonl",
+        "--anchor",
+        causal_model,
+        "--out",
+        tmp_path / "out",
+        "--max-new-tokens",
+        3,
+    )
+    for flags, used in (([], 3), (["--max-new-tokens", 256], 256)):
+        result = json.loads(printed("score", causal_model, tmp_path / "out", "--json", *flags).out)
+        assert result["protocol"]["max_new_tokens"] == used

@@ -2,7 +2,7 @@
 
 import hashlib
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from safetensors import SafetensorError
 
 from leaklab.api.anchors import load_anchor
-from leaklab.api.public_items import DEFAULT_PUBLIC, public_items
+from leaklab.api.public_items import DEFAULT_PUBLIC, asked_alike, public_items
 from leaklab.api.release_answers import plain_answers
 from leaklab.data.archive import cache_folder
 from leaklab.data.items import Item, fingerprint, normalised
@@ -33,12 +33,23 @@ from leaklab.training.passes import place
 from leaklab.training.settings import Hardware
 
 _FITTED_ON, _CHECKED_ON = 900, 200
+_ASKING = ("format", "chat", "shots", "instruction", "template_sha256")
 
 
-def _unlike(items: Iterable[Item], entries: Sequence[Entry]) -> list[Item]:
-    """The questions are hidden, so this leaves out every item that has a sealed one's choices."""
-    sealed = {frozenset(map(normalised, entry.choices)) for entry in entries}
-    return [item for item in items if frozenset(map(normalised, item.choices)) not in sealed]
+def _unlike(items: Sequence[Item], entries: Sequence[Entry], manifest: Manifest) -> list[Item]:
+    """The questions are hidden, so this goes by all that is readable: choices, or an id with its answer."""
+    if fingerprint(items) == manifest.fingerprint:
+        return []
+    choices = {frozenset(map(normalised, entry.choices)) for entry in entries}
+    answered = {(entry.id, entry.answer) for entry in entries}
+    return [
+        item
+        for item in items
+        if frozenset(map(normalised, item.choices)) not in choices
+        and answered.isdisjoint(
+            (item.id, answer) for answer in (item.answer, item.choices[int(item.answer or 0)], None)
+        )
+    ]
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,7 @@ class Discovery:
     hardware: Hardware
 
     def _fitted(self, items: Sequence[Item]) -> tuple[list[Affine], dict[str, Any]]:
+        protocol, items = asked_alike(self.manifest, items)
         held = min(_CHECKED_ON, len(items) // 3)
         checked, fitted = items[:held], items[held:]
         target, anchor = self.target.decoder, load_anchor(self.manifest.anchor, self.anchor, self.trust)
@@ -60,10 +72,11 @@ class Discovery:
             f"{held} more. This is done once.",
             file=sys.stderr,
         )
-        plain = plain_answers(target.scorer.use(self.target.protocol), checked, None, self.hardware)
+        plain = plain_answers(Template(target, protocol), checked, None, self.hardware)
         for decoder in (anchor, target):
             place(decoder.model, self.hardware)
-        sealer = Sealer(Template(anchor, self.target.protocol), self.manifest.recipe, seed=0)
+        sealer = Sealer(Template(anchor, protocol), self.manifest.recipe, seed=0)
+        sealer.template.require_that_of(self.manifest)
         parts = fit_map(self.name, Pairing(anchor, self.target, sealer.recipe), sealer.known(fitted))
         reader, read, blank = reader_of(self.name, parts, self.target), [], []
         for chunk in sealer.known(checked):
@@ -78,7 +91,11 @@ class Discovery:
         target, manifest = self.target.decoder, self.manifest
         if self.name == "none" and target.shape() != manifest.anchor.shape:
             raise UserError(f"--map none needs a model of the anchor's very shape, and {target.name} is not.")
-        items = public_items(self.public, lambda items: _unlike(items, entries))[: _FITTED_ON + _CHECKED_ON]
+        if self.name == "none":
+            self.target.require_that_of(manifest)
+        items = public_items(self.public, lambda items: _unlike(items, entries, manifest))[
+            : _FITTED_ON + _CHECKED_ON
+        ]
         models = (
             manifest.anchor.weights_sha256,
             manifest.anchor.shape,
@@ -86,7 +103,8 @@ class Discovery:
             target.shape(),
         )
         code = code_digest([__name__, f"leaklab.seal.maps.{self.name}"], Path.cwd())
-        identity = models, manifest.recipe, self.target.protocol, self.name, fingerprint(items), code
+        asking = [manifest.protocol[key] for key in _ASKING], self.target.sha256()
+        identity = models, manifest.recipe, asking, self.name, fingerprint(items), code
         path = cache_folder() / "maps" / hashlib.sha256(ascii(identity).encode()).hexdigest()[:24]
         try:
             parts, check = load_map(path.with_suffix(".safetensors")), read_record(path.with_suffix(".json"))

@@ -9,7 +9,7 @@ from leaklab.api.anchors import load_anchor, open_release
 from leaklab.api.benchmarks import open_benchmark
 from leaklab.api.models import check_model_flags
 from leaklab.api.prompting import PromptOptions, prompt_items
-from leaklab.api.public_items import DEFAULT_PUBLIC, public_items
+from leaklab.api.public_items import DEFAULT_PUBLIC, asked_alike, public_items
 from leaklab.data.items import Item
 from leaklab.data.overlap import without
 from leaklab.data.reading import ReadOptions
@@ -93,8 +93,8 @@ def probe(
     trust = ModelSpec("", trust_remote_code=trust_remote_code, allow_pickle=allow_pickle)
     decoder, sealed = load_anchor(manifest.anchor, anchor, trust), Release(folder, manifest)
     decoder.scorer.max_length = protocol["max_length"]
-    decoder.scorer.use(prompted.protocol)
     template, entries = Template(decoder, prompted.protocol), sealed.entries()
+    template.require_that_of(manifest)
     items = _in_order(prompted.items, [entry.id for entry in entries])
     asked, _ = ask(template, items, manifest.marking)
     if prompts_sha256(asked) != manifest.prompts_sha256:
@@ -104,10 +104,11 @@ def probe(
             f"was, with the same reading flags{hint}."
         )
     hardware, marking = Hardware(accelerator=device), marking_of(manifest, entries)[1]
-    sealer = Sealer(template, manifest.recipe, seed=0)
-    found = probe_release(sealed, asked, sealer, training, hardware, limit, sample)
+    alike, learnt_from = asked_alike(manifest, training)
+    sealer = Sealer(Template(decoder, alike), manifest.recipe, seed=0)
+    found = probe_release(sealed, asked, sealer, learnt_from, hardware, limit, sample)
     read = answers_from(sealed, Reader(template), marking, hardware, limit).predictions
-    plain = plain_answers(decoder.scorer, items[:limit], marking, hardware)
+    plain = plain_answers(template, items[:limit], marking, hardware)
     return ProbeResult(
         release=str(folder),
         anchor=manifest.anchor.source,

@@ -1,20 +1,32 @@
 """The public items that maps and probes learn from."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from leaklab.api.benchmarks import open_benchmark
 from leaklab.data.drawing import shuffled
 from leaklab.data.items import Item
 from leaklab.data.overlap import distinct
+from leaklab.data.prompts import PromptProtocol
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.errors import UserError
+from leaklab.seal.manifest import Manifest
 
 DEFAULT_PUBLIC = "arc_easy"
 _FEWEST = 20
 
 
-def public_items(source: str | Path | None, unlike: Callable[[Iterable[Item]], list[Item]]) -> list[Item]:
+def asked_alike(manifest: Manifest, public: Sequence[Item]) -> tuple[PromptProtocol, Sequence[Item]]:
+    """The release's protocol with the first public items as its examples, and the rest of them."""
+    shots = min(manifest.protocol["shots"], len(public) // 2)
+    protocol = replace(
+        manifest.template, instruction=manifest.protocol["instruction"], examples={None: public[:shots]}
+    )
+    return protocol, public[shots:]
+
+
+def public_items(source: str | Path | None, unlike: Callable[[Sequence[Item]], list[Item]]) -> list[Item]:
     """In a fixed random order. `unlike` leaves out those that may be in the benchmark."""
     try:
         opened = open_benchmark(source or DEFAULT_PUBLIC, DEFAULT_OPTIONS)

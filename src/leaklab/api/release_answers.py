@@ -9,7 +9,6 @@ from leaklab.data.items import Item
 from leaklab.data.predictions import Prediction
 from leaklab.data.reading import Benchmark
 from leaklab.files.errors import UserError
-from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.judge import Marking
 from leaklab.models.spec import ModelSpec
 from leaklab.models.writer import Writer
@@ -17,16 +16,24 @@ from leaklab.seal.manifest import Manifest
 from leaklab.seal.reader import Reader
 from leaklab.seal.release import Release
 from leaklab.seal.sealed import Entry
+from leaklab.seal.template import Template
 from leaklab.training.passes import run_pass
 from leaklab.training.settings import Hardware
 from leaklab.training.writing import Written
 
 
 def marking_of(
-    manifest: Manifest, entries: Sequence[Entry], given: WriteOptions = DEFAULT_WRITING
+    manifest: Manifest,
+    entries: Sequence[Entry],
+    given: WriteOptions = DEFAULT_WRITING,
+    explicit: Sequence[str] = (),
 ) -> tuple[WriteOptions, Marking | None]:
     """The author's settings, under whichever of them the user has changed."""
-    changed = {key: value for key, value in asdict(given).items() if value != getattr(DEFAULT_WRITING, key)}
+    changed = {
+        key: value
+        for key, value in asdict(given).items()
+        if key in explicit or value != getattr(DEFAULT_WRITING, key)
+    }
     stored = WriteOptions(**manifest.marking or {})
     if changed.get("judge", stored.judge) != stored.judge:
         stored = replace(stored, threshold=DEFAULT_WRITING.threshold, embedder=DEFAULT_WRITING.embedder)
@@ -65,6 +72,6 @@ def answers_from(
 
 
 def plain_answers(
-    scorer: CausalScorer, items: Sequence[Item], marking: Marking | None, hardware: Hardware
+    template: Template, items: Sequence[Item], marking: Marking | None, hardware: Hardware
 ) -> list[Prediction]:
-    return answer(scorer, Exam(items, scorer.prompter.protocol, marking), hardware)
+    return answer(template.decoder.scorer, Exam(items, template.asking, marking), hardware)

@@ -1,6 +1,6 @@
 """The options that say how a model reads another model's release."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -11,6 +11,8 @@ class ReleaseOptions:
     map: str | None = None
     anchor: str | Path | None = None
     public: str | Path | None = None
+    # Fields of WriteOptions that override the author's even where they hold their default.
+    explicit: tuple[str, ...] = field(default=(), compare=False)
 
 
 DEFAULT_RELEASE = ReleaseOptions()

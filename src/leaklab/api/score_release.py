@@ -46,11 +46,13 @@ def read_release(
 ) -> tuple[list[Item], Outcome, dict[str, Any]]:
     """The items without their questions, the model's answers, and how it read them."""
     release, manifest, decoder = Release(*found), found[1], Decoder(loaded.scorer, spec.source)
+    if manifest.template.chat and not decoder.scorer.tokenizer.chat_template:
+        raise UserError(f"this release was sealed as a chat, and {spec.source} has no chat template.")
     template, entries = Template(decoder, manifest.template), release.entries()
-    writing, marking = marking_of(manifest, entries, writing)
+    writing, marking = marking_of(manifest, entries, writing, options.explicit)
     reader, check, name, warnings = Reader(template), None, None, []
     if options.map not in (None, "none") or not _sealed_it(decoder, spec, dtype, manifest.anchor):
-        name = options.map or ("tokens" if manifest.recipe.merge == 1 else "inputs")
+        name = options.map or manifest.recipe.map_for("tokens")
         reader, check = Discovery(
             manifest, template, name, options.anchor, options.public, spec, hardware
         ).reader(entries)
@@ -59,9 +61,16 @@ def read_release(
                 f"on public items the map changed {1 - check['agreement']:.0%} of this model's answers, so "
                 "this score is not comparable with one from plain text."
             )
+        if manifest.marking or manifest.protocol["format"] == "letter":
+            warnings.append(
+                "this release shows no choices, so only ids could tell its items from the map's public ones. "
+                "If they may overlap, name other --public items."
+            )
         if manifest.anchor.tainted:
             warnings.append(f"the anchor's knowledge can pass into this score. {manifest.anchor.tainted}")
-    elif not manifest.recipe.is_lossless:
+    else:
+        template.require_that_of(manifest)
+    if name is None and not manifest.recipe.is_lossless:
         warnings.append("this release is shrunk, so some answers differ from those to the plain text.")
     outcome = answers_from(release, reader, marking, hardware, limit, writing)
     how = {"anchor": manifest.anchor.source, "recipe": asdict(manifest.recipe), "map": name, "public": check}

@@ -45,8 +45,7 @@ class SealResult:
 def _check_task(
     benchmark: Benchmark, prompting: PromptOptions, writing: WriteOptions, recipe: Recipe
 ) -> None:
-    if benchmark.other_task:
-        raise UserError(f"{benchmark.name} cannot be sealed: {benchmark.other_task}.")
+    benchmark.require_single_turn_text()
     if writing.judge == "code":
         raise UserError(
             "--judge code needs each question's own text to run its tests, so it cannot be sealed."

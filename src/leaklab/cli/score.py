@@ -59,7 +59,9 @@ def run(args: argparse.Namespace) -> int:
         args.benchmark,
         out=args.out,
         generator=args.generator,
-        release=api.ReleaseOptions(args.map, args.anchor, args.public),
+        release=api.ReleaseOptions(
+            args.map, args.anchor, args.public, tuple(vars(args).keys() & vars(api.WriteOptions()))
+        ),
         **model_arguments(args),
     )
     if args.json:

@@ -10,6 +10,7 @@ from dataclasses import asdict, fields
 from leaklab import api
 from leaklab.cli.model_flags import add_benchmark, model_arguments
 from leaklab.cli.output import print_json, print_line, print_table, warn
+from leaklab.cli.reading_flags import reading_options
 from leaklab.files.sizes import size
 from leaklab.report.figures import percent
 from leaklab.seal.recipe import BITS, RETENTIONS
@@ -57,11 +58,15 @@ def run(args: argparse.Namespace) -> int:
         print_table(f"{result.benchmark}, sealed by {result.anchor}", list(columns), [list(columns.values())])
         print_line(f"Anyone can read {result.readable}.")
     if result.tokens_recovered is not None:
+        needs_flags = (
+            reading_options(args) != api.ReadOptions() or "examples" in args or "examples_split" in args
+        )
         warn(
             f"this is not irreversible: the two cheapest attacks read back "
             f"{percent(result.tokens_recovered)}% of the questions' tokens, and others may read far more. "
             "Before you publish, run: "
             + shlex.join(["leaklab", "probe", args.out, "--plaintext", args.benchmark])
+            + " (with the same reading flags and examples)" * needs_flags
         )
     for warning in result.warnings:
         warn(f"warning: {warning}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from string import ascii_uppercase
 
 from leaklab.data.items import Item
@@ -29,6 +30,7 @@ class PromptProtocol:
     instruction: str | None = None
     chat: bool = False
     examples: Mapping[str | None, Sequence[Item]] = field(default_factory=dict)
+    today: date | None = None  # what a chat template takes the date to be, if not the real one
 
     def examples_for(self, item: Item) -> Sequence[Item]:
         return self.examples.get(item.subject) or self.examples.get(None, ())

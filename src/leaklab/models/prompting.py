@@ -1,5 +1,7 @@
 """From items to the tokens that a causal model reads, within its length limit."""
 
+import json
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +11,8 @@ from typing import Any
 from leaklab.data.items import Item
 from leaklab.data.prompts import Message, PromptProtocol, plain_text
 from leaklab.files.errors import UserError, first_line
+
+_CLOCK = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
 @dataclass(frozen=True)
@@ -136,8 +140,11 @@ class Prompter:
     def _chat_text(self, messages: list[Message]) -> str:
         hint = " Try it without --instruction." if self.protocol.instruction else ""
         try:
+            template = self.tokenizer.get_chat_template()
+            if today := self.protocol.today:
+                template = _CLOCK.sub(lambda call: json.dumps(today.strftime(call[2])), template)
             text: str = self.tokenizer.apply_chat_template(
-                messages, tokenize=False, add_generation_prompt=True
+                messages, tokenize=False, add_generation_prompt=True, chat_template=template
             )
         except Exception as error:  # a template is a program, and can fail in any way
             raise UserError(f"the model's chat template failed: {first_line(error)}.{hint}") from error

@@ -39,7 +39,7 @@ from leaklab.seal.template import Template
 from leaklab.training.passes import run_pass
 from leaklab.training.settings import Hardware
 
-_SHORTEST_TELLING_QUESTION = 8
+_SHORTEST_TELLING = 6  # letters and digits
 _SHARD_HEADER_BYTES = 700
 
 
@@ -49,23 +49,31 @@ def describe(decoder: Decoder, loaded: Loaded, dtype: str) -> Anchor:
     return Anchor(decoder.name, loaded.revision, dtype, decoder.weights_sha256(), decoder.shape(), tainted)
 
 
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, normalised(text)))
+
+
 def repeats_question(item: Item, text: str) -> bool:
-    question = normalised(item.question)
-    return len(question) >= _SHORTEST_TELLING_QUESTION and question in normalised(text)
+    asked = (_letters(part) for part in (item.question, item.context or ""))
+    return any(len(part) >= _SHORTEST_TELLING and part in _letters(text) for part in asked)
+
+
+def _has_telling_id(item: Item) -> bool:
+    id_ = _letters(item.id)
+    is_excerpt = len(id_) >= _SHORTEST_TELLING and id_ in _letters(f"{item.context or ''} {item.question}")
+    return is_excerpt or repeats_question(item, item.id)
 
 
 def ask(template: Template, items: Sequence[Item], marking: dict[str, Any] | None) -> tuple[list[Asked], int]:
-    """The prompts under the scorer's protocol, and how many were cut."""
-    prompter, asked, cut = template.decoder.scorer.prompter, [], 0
-    for number, item in enumerate(items, 1):
-        prompt = prompter.prompt(item, marking["max_new_tokens"] if marking else 0)
-        if repeats_question(item, item.id):
+    """The prompts, and how many were cut."""
+    prompts, asked = template.prompts(items, marking["max_new_tokens"] if marking else 0), []
+    for number, (item, prompt) in enumerate(zip(items, prompts, strict=True), 1):
+        if _has_telling_id(item):
             item = replace(item, id=f"item-{number}")
         if marking and marking["judge"] == "number" and item.answer is not None:
             item = replace(item, answer=final_number(str(item.answer)))  # the working restates the question
         asked.append(Asked(template.entry(item, prompt), prompt.tokens))
-        cut += prompt.cut
-    return asked, cut
+    return asked, sum(prompt.cut for prompt in prompts)
 
 
 def prompts_sha256(asked: Sequence[Asked]) -> str:
@@ -98,7 +106,11 @@ class Curation:
         asked, cut = ask(sealer.template, items, marking)
         tokens = sum(each.entry.length for each in asked)
         identity = name, fingerprint(items), prompts_sha256(asked), len(items), tokens
-        protocol = protocol | {"max_length": sealer.template.decoder.scorer.max_length}
+        protocol = protocol | {
+            "examples": protocol.get("examples") and Path(protocol["examples"]).name,
+            "max_length": sealer.template.decoder.scorer.max_length,
+            "template_sha256": sealer.template.sha256(),
+        }
         return cls(sealer, asked, Manifest(*identity, anchor, protocol, marking, sealer.recipe, [])), cut
 
     def estimate(self) -> int:
@@ -117,7 +129,7 @@ class Curation:
         """Whether the folder already holds this release, whole. Nothing else is ever overwritten."""
         own = self._identity(self.manifest, [each.entry.id for each in self.asked])
         if (folder / UNFINISHED).exists():
-            if read_record(folder / UNFINISHED).get("identity") != own:
+            if read_record(folder / UNFINISHED).get("identity") != own and any(folder.glob("shard-*")):
                 raise UserError(
                     f"{folder} holds an unfinished release of other items or settings. Remove it, or name "
                     "another --out."

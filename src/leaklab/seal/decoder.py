@@ -73,6 +73,9 @@ class Decoder:
             raise UserError(f"{name} cannot work with a sealed release: {reason}.")
         assert isinstance(scorer, CausalScorer)
         self.scorer, self.name, self.model = scorer.eval(), name, scorer.model
+        for module in self.model.modules():  # so that an adapter counts in the weights' hash and in attacks
+            if hasattr(module, "merge") and not getattr(module, "merged", True):
+                module.merge()
         config, base = self.model.config, self.model.base_model
         self._rotary = getattr(base, "rotary_emb", None)
         self.blocks = base.h if self._rotary is None else base.layers

@@ -40,6 +40,10 @@ class Recipe:
     def is_lossless(self) -> bool:
         return (self.keep, self.drop_layers, self.merge, self.noise) == (1, 0, 1, 0) and self.bits >= 16
 
+    def map_for(self, preferred: str) -> str:
+        """Merged positions are no single tokens, and maps to inputs read only the question's positions."""
+        return "ridge" if not self.keep else "inputs" if self.merge > 1 else preferred
+
     def budgets(self, slots: int, layers: int) -> list[int]:
         """How many of a question's `slots` each layer keeps, from the bottom up."""
         stored, mean = layers - self.drop_layers, self.keep * slots

@@ -1,20 +1,30 @@
 """The part of a prompt that every item shares. It is public, so a reader makes its tokens for itself."""
 
+import hashlib
+import json
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
 
 from leaklab.data.items import Item
 from leaklab.data.prompts import PromptProtocol
 from leaklab.files.errors import UserError
 from leaklab.models.prompting import Prompt, Prompter, common_start
 from leaklab.seal.decoder import Decoder
+from leaklab.seal.manifest import Manifest
 from leaklab.seal.sealed import Entry
+
+_TODAY = date(2025, 1, 1)  # some chat templates print the date, and a release must read the same on any day
 
 
 class Template:
+    """`asking` is the whole protocol, and `protocol` that without its instruction and examples."""
+
     def __init__(self, decoder: Decoder, protocol: PromptProtocol) -> None:
         scorer = decoder.scorer
         self.decoder = decoder
-        self.protocol = PromptProtocol(protocol.format, chat=protocol.chat)
+        self.asking = replace(protocol, today=_TODAY)
+        self.protocol = replace(self.asking, instruction=None, examples={})
         self._prompter = Prompter(scorer.tokenizer, self.protocol, 10**9, scorer.vocabulary)
         self._opening = list(self._prompter.prompt(Item("template", "a")).opening)
         # Before choices, white space at the end of a chat template belongs to each choice.
@@ -48,8 +58,18 @@ class Template:
         choices = tuple(self.protocol.answers(item))
         return Entry(item.id, choices, item.answer, len(tokens), opening, closing, own, framed)
 
-    def prompts(self, items: Sequence[Item]) -> list[Prompt]:
-        """With no instruction or examples, as public items are put."""
+    def prompts(self, items: Sequence[Item], reserved: int = 0) -> list[Prompt]:
         scorer = self.decoder.scorer
-        prompter = Prompter(scorer.tokenizer, self.protocol, scorer.max_length, scorer.vocabulary)
-        return [prompter.prompt(item) for item in items]
+        prompter = Prompter(scorer.tokenizer, self.asking, scorer.max_length, scorer.vocabulary)
+        return [prompter.prompt(item, reserved) for item in items]
+
+    def sha256(self) -> str:
+        parts = self._prompter.bos, self._opening, list(self._closings.values())
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    def require_that_of(self, manifest: Manifest) -> None:
+        if self.sha256() != manifest.protocol["template_sha256"]:
+            raise UserError(
+                f"{self.decoder.name} has another chat template or start-of-text token than the release was "
+                "sealed with, so it would misread the caches."
+            )

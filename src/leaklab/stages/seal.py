@@ -62,7 +62,9 @@ class _Study:
         )
         second = []
         if self.disputed:
-            second = bench.read(bench.mapped("inputs", sealer, bench.second), self._disputed_in(release))
+            second = bench.read(
+                bench.mapped(recipe.map_for("inputs"), sealer, bench.second), self._disputed_in(release)
+            )
         shutil.rmtree(folder)
         sizes = {"bytes": release.manifest.bytes, "float16_bytes": release.manifest.float16_bytes}
         measured = agreement(read, self.plain) | found | self._second_opinion(second)

@@ -31,15 +31,13 @@ _ITEMS_PER_STEP = 256
 
 
 def template_of(loaded: Loaded, spec: ModelSpec) -> Template:
-    decoder = Decoder(loaded.scorer, spec.source)
-    decoder.scorer.use(PromptProtocol())
-    return Template(decoder, PromptProtocol())
+    return Template(Decoder(loaded.scorer, spec.source), PromptProtocol())
 
 
 class SealBench:
     def __init__(self, setting: SealSetting, context: Context) -> None:
         self.setting, self.hardware, self._context = setting, setting.trainer, context
-        everything = answered_items(setting.benchmark)
+        everything = answered_items(setting.benchmark, to_seal=True)
         self.items = shuffled(distinct(everything), setting.seed)[: setting.items]
         public = distinct(without(answered_items(setting.public), everything))
         self.public = shuffled(public, setting.seed)[: setting.public_items]
@@ -84,7 +82,7 @@ class SealBench:
         return [Prediction(**record) for record in self.once(name, lambda: [vars(each) for each in answer()])]
 
     def plain(self, template: Template, items: Sequence[Item]) -> list[Prediction]:
-        return plain_answers(template.decoder.scorer, items, None, self.hardware)
+        return plain_answers(template, items, None, self.hardware)
 
     def sealed(self, sealer: Sealer, items: Sequence[Item]) -> list[Sealed]:
         place(sealer.template.decoder.model, self.hardware)

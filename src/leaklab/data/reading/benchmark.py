@@ -29,6 +29,10 @@ class Benchmark:
                 "Choose another with --split, or name the column with --answer-column."
             )
 
+    def require_single_turn_text(self) -> None:
+        if self.other_task:
+            raise UserError(f"{self.name} cannot be sealed: {self.other_task}.")
+
     def require_choices(self) -> None:
         if not all(item.choices for item in self.items):
             raise UserError(

@@ -4,15 +4,16 @@ import re
 
 from leaklab.data.reading.table import Table
 
-_ROWS_LOOKED_AT = 200
+_ROWS_LOOKED_AT = 200  # whole; later ones only in columns with a telling name
 _LIST = re.compile(r"""\s*\[\s*[{"']""")
-_MESSAGES = re.compile(r"""\s*\[\s*\{\s*["'](?:role|from|content)["']\s*:""")
+_MESSAGES = re.compile(r"""\s*\[\s*\{\s*["'](?:role|from)["']\s*:""")
 _PICTURE = re.compile(
-    r"(?:.*\.(?:png|jpe?g|gif|webp|bmp|tiff?|svg)(?:\?\S*)?|data:image/.*|[\w+/=]{200,})", re.I
+    r"(?:.*\.(?:png|jpe?g|gif|webp|bmp|tiff?|svg)(?:\?\S*)?|data:image/.*|https?://\S+|[\w+/=]{200,})", re.I
 )
 _TURNS = re.compile(r"messages|conversations?|turns|dialog(?:ue)?s?|(?:chat)?history")
 _TOOLS = re.compile(r"tools|functions?|toolcalls|actions|hiddenrules|failtopass")
-_IMAGES = re.compile(r"(?:decoded)?(?:image|img|picture|photo|figure)s?(?:\d+|path|url|file|bytes|name)*")
+_FILES = ("file", "filename", "filepath")
+_IMAGES = re.compile(r"(?:decoded)?(?:image|img|picture|photo|figure)s?(?:\d+|id|path|url|file|bytes|name)*")
 
 
 def _kind(key: str, cell: object) -> str | None:
@@ -25,15 +26,19 @@ def _kind(key: str, cell: object) -> str | None:
         return "a dialogue, whose later turns depend on the model's own replies"
     if _TOOLS.fullmatch(key) and _LIST.match(text):
         return "an agent task, whose prompts depend on what the model does"
-    if _IMAGES.fullmatch(key) and (isinstance(cell, bytes) or _PICTURE.fullmatch(text.strip("[]'\" "))):
+    is_file = key in _FILES and not text.startswith("http") and "." in text
+    if (_IMAGES.fullmatch(key) or is_file) and (
+        isinstance(cell, bytes) or _PICTURE.fullmatch(text.strip("[]'\" "))
+    ):
         return "an image task, which a model of text cannot see"
     return None
 
 
 def other_task(table: Table) -> str | None:
     """What shows that the table holds another kind of task, as a clause."""
-    for row in table.rows[:_ROWS_LOOKED_AT]:
-        for key, cell in row.cells.items():
-            if kind := _kind(key, cell):
+    named = [key for key in table.columns if any(names.fullmatch(key) for names in (_TURNS, _TOOLS, _IMAGES))]
+    for number, row in enumerate(table.rows):
+        for key in row.cells if number < _ROWS_LOOKED_AT else named:
+            if kind := _kind(key, row.cells.get(key)):
                 return f'its column "{table.columns.get(key, key)}" makes it {kind}'
     return None

@@ -13,10 +13,15 @@ _LONGEST = 64
 def read_back(template: Template, items: Sequence[Sealed]) -> list[list[int]]:
     tokenizer = template.decoder.scorer.tokenizer
     said = " Repeat the question.\n" if template.protocol.format != "cloze" else "\nQuestion:"
+    start = tokenizer.encode(said, add_special_tokens=False)
+    roomy = [each for each in items if each.entry.length + len(start) <= template.decoder.scorer.max_length]
+    if not roomy:
+        return [[] for _ in items]
     written = continued(
         template.decoder,
-        [unmapped(template, each) for each in items],
-        tokenizer.encode(said, add_special_tokens=False),
-        lambda row, tokens: len(tokens) >= min(items[row].entry.own, _LONGEST),
+        [unmapped(template, each) for each in roomy],
+        start,
+        lambda row, tokens: len(tokens) >= min(roomy[row].entry.own, _LONGEST),
     )
-    return [tokens[: each.entry.own] for each, tokens in zip(items, written, strict=True)]
+    by_item = {id(each): tokens[: each.entry.own] for each, tokens in zip(roomy, written, strict=True)}
+    return [by_item.get(id(each), []) for each in items]
