@@ -52,9 +52,8 @@ def times(model: str, benchmark: str, count: int, rounds: int) -> dict[str, Any]
             decoder.model.base_model(input_ids=tokens, use_cache=False)
 
     def seal(folder: Path) -> None:
-        Curation.of(Sealer(template, api.Recipe()), anchor, benchmark, items, {}, None)[0].write(
-            folder, hardware
-        )
+        sealer, protocol = Sealer(template, api.Recipe()), {"format": "cloze", "chat": False}
+        Curation.of(sealer, anchor, benchmark, items, protocol, None)[0].write(folder, hardware)
 
     ways: dict[str, Callable[[Path], object]] = {
         "forward": forward,

@@ -39,7 +39,7 @@ class SealBench:
         self.setting, self.hardware, self._context = setting, setting.trainer, context
         everything = answered_items(setting.benchmark, to_seal=True)
         self.items = shuffled(distinct(everything), setting.seed)[: setting.items]
-        public = distinct(without(answered_items(setting.public), everything))
+        public = distinct(without(answered_items(setting.public), self.items))
         self.public = shuffled(public, setting.seed)[: setting.public_items]
         if not self.public:
             raise UserError(
