@@ -1,0 +1,1 @@
+"""Detecting a leak: checks on a model, their verdict, and the scan of a corpus."""
