@@ -1,0 +1,131 @@
+"""Which columns of a table hold a model's answers, and whether those are letters, numbers or texts."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from leaklab.data.logs.replies import choice_in
+from leaklab.data.reading import vocabulary
+from leaklab.data.reading.drafts import Draft
+from leaklab.data.reading.numbering import Numbered, Numbering, likely_numberings
+from leaklab.data.reading.readings import Readings, readings_of
+from leaklab.files.errors import UserError
+
+_NOT_MODELS = frozenset(
+    (
+        *(
+            *vocabulary.QUESTIONS,
+            *vocabulary.ANSWERS,
+            *vocabulary.CONTEXTS,
+            *vocabulary.IDS,
+            *vocabulary.SUBJECTS,
+        ),
+        *(
+            "",
+            "#",
+            "number",
+            "no",
+            "index",
+            "idx",
+            "row",
+            "split",
+            "source",
+            "difficulty",
+            "level",
+            "grade",
+            "year",
+        ),
+        *(
+            "date",
+            "type",
+            "points",
+            "score",
+            "scores",
+            "explanation",
+            "rationale",
+            "notes",
+            "note",
+            "comment",
+        ),
+        *("comments", "language", "iscorrect", "model", "numchoices", vocabulary.ERRATA),
+    )
+)
+_MARKS = frozenset(("0", "1", "0.0", "1.0", "true", "false"))
+# With fewer rows, a model may well have picked only the first two choices.
+_ENOUGH_FOR_MARKS = 30
+
+Cell = tuple[Draft, str]
+
+
+def may_be_model(key: str) -> bool:
+    return key not in _NOT_MODELS and not re.fullmatch(r"unnamed\d+|indexlevel\d+", key)
+
+
+def read_choices(
+    columns: Mapping[str, Sequence[Cell]], key: Sequence[Cell], source: str
+) -> dict[str, list[int | None]]:
+    """The choice that each cell picks, for the columns that hold answers. `key` helps to tell the base."""
+    readings = {name: _readings(cells) for name, cells in columns.items() if not _holds_marks(cells)}
+    numbered = {
+        name: [row for row in rows if row[1].number is not None]
+        for name, rows in readings.items()
+        if _style(rows) == "number"
+    }
+    likely = {name: likely_numberings(rows, list(Numbering)) for name, rows in numbered.items()}
+    picks = {}
+    for name, rows in readings.items():
+        numberings = likely.get(name, [])
+        if len(numberings) > 1:
+            pooled = [
+                row
+                for own in (*numbered.values(), _readings(key))
+                for row in own
+                if row[1].number is not None
+            ]
+            numberings = likely_numberings(pooled, numberings)
+        if len(numberings) > 1:
+            raise UserError(
+                f'{source}: cannot tell whether the answers in "{name}" '
+                f"{' or '.join(each.value for each in numberings)}. Write them as letters."
+            )
+        style, numbering = _style(rows), next(iter(numberings), None)
+        places = [
+            _place(cell, read, style, numbering) for cell, (_, read) in zip(columns[name], rows, strict=True)
+        ]
+        found = sum(place is not None for place in places)
+        if found and 4 * found >= sum(bool(text) for _, text in columns[name]):
+            picks[name] = places
+    return picks
+
+
+def _readings(cells: Sequence[Cell]) -> list[Numbered]:
+    return [
+        (draft, readings_of(text, draft.choices) if text else Readings(None, None, ()))
+        for draft, text in cells
+    ]
+
+
+def _holds_marks(cells: Sequence[Cell]) -> bool:
+    """A column of right and wrong would pass for picks of the first two choices."""
+    written = {text.lower() for _, text in cells if text}
+    are_many = sum(len(draft.choices.texts) > 2 for draft, _ in cells) >= _ENOUGH_FOR_MARKS
+    return are_many and len(written) > 1 and written <= _MARKS
+
+
+def _style(rows: Sequence[Numbered]) -> str:
+    counts = Counter(letter=0, number=0, text=0)
+    for draft, read in rows:
+        counts["letter"] += read.letter is not None and read.letter < len(draft.choices.texts)
+        counts["number"] += read.number is not None
+        counts["text"] += bool(read.texts)
+    return counts.most_common(1)[0][0]
+
+
+def _place(cell: Cell, read: Readings, style: str, numbering: Numbering | None) -> int | None:
+    draft, text = cell
+    texts = draft.choices.texts
+    if numbering and read.number is not None:
+        return numbering.position(draft, read)
+    if read.letter is not None and read.letter < len(texts) and not (style == "text" and read.texts):
+        return read.letter
+    return read.texts[0] if read.texts else choice_in(text, texts) if text else None
