@@ -32,6 +32,13 @@ class Embedder:
             cosines += torch.cosine_similarity(left, right).tolist()
         return cosines
 
+    def vectors(self, texts: Sequence[str]) -> Tensor:
+        """A unit vector for each of one or more texts, so that a product is a cosine."""
+        order = sorted(range(len(texts)), key=lambda at: len(texts[at]))  # like lengths need little padding
+        batches = [order[at : at + _TEXTS_PER_BATCH] for at in range(0, len(order), _TEXTS_PER_BATCH)]
+        means = torch.cat([self._embed([texts[at] for at in batch]) for batch in batches])
+        return torch.nn.functional.normalize(means)[torch.tensor(order).argsort()]
+
     @torch.no_grad()
     def _embed(self, texts: Sequence[str]) -> Tensor:
         limit = position_limit(self._model, self._tokenizer)
