@@ -1,0 +1,62 @@
+"""Searches one batch of records. This is the work that each core does."""
+
+import hashlib
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from leaklab.audit.corpus.batches import Records
+from leaklab.audit.corpus.documents import documents_of
+from leaklab.audit.corpus.haystack import Haystack
+from leaklab.audit.corpus.matcher import Hit, Matcher
+from leaklab.audit.corpus.options import CorpusOptions
+
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+@dataclass(frozen=True)
+class Findings:
+    hits: list[Hit]
+    documents: int
+    characters: int
+    has_words: bool
+    # The sum of the documents' hashes, which is the same however they are ordered or split into files.
+    digest: int
+    bad_lines: int
+    columns_seen: set[str]
+
+
+@dataclass(frozen=True)
+class Search:
+    """`second_pass` takes each document's strings."""
+
+    matcher: Matcher
+    options: CorpusOptions
+    second_pass: Callable[[Sequence[Sequence[str]]], list[Hit]] | None = None
+
+    def __call__(self, records: Records) -> Findings:
+        documents = documents_of(records, self.options)
+        texts = ["\n".join(strings or ()) for strings in documents.strings]
+        if records.kind == "lines":
+            found = self.matcher.hits(Haystack([records.before, *texts, records.after], joined=True))
+            hits = [
+                hit._replace(document=hit.document - 1)
+                for hit in found
+                if 0 < hit.document <= len(texts) and texts[hit.document - 1]
+            ]
+        else:
+            hits = self.matcher.hits(Haystack(texts))
+        if self.second_pass:
+            known = {hit[:2] for hit in hits}
+            more = self.second_pass([strings or () for strings in documents.strings])
+            hits = sorted([*hits, *(hit for hit in more if hit[:2] not in known)])
+        hashes = (hashlib.sha256(text.strip().encode(errors="replace")).digest() for text in texts if text)
+        return Findings(
+            hits=hits,
+            documents=len(texts) - documents.strings.count(None),
+            characters=sum(map(len, texts)),
+            has_words=any(map(_LETTER.search, texts)),
+            digest=sum(map(int.from_bytes, hashes)),
+            bad_lines=documents.bad_lines,
+            columns_seen=documents.columns_seen,
+        )

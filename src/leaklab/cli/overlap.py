@@ -1,0 +1,96 @@
+"""Search a training corpus for a benchmark's items."""
+
+import argparse
+import os
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from leaklab.audit.corpus.options import FORMATS, CorpusOptions
+from leaklab.cli.output import print_json, print_line, print_table, warn
+from leaklab.cli.reading_flags import add_reading_flags, reading_options
+
+if TYPE_CHECKING:
+    from leaklab.api.overlap import OverlapResult
+
+_SHOWN_MATCHES = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("corpus", metavar="CORPUS", help="a text, JSON, CSV, Parquet or Arrow file, a folder or a Hub id")
+    add("benchmark", metavar="BENCHMARK", help="a file, a folder, a Hub id or a name in conf/data/")
+    add("--clean", metavar="OUT", help="write the corpus without the documents that match, in its own format")
+    add("--statement", metavar="OUT.json", help="write a de-duplication statement to publish with a score")
+    add("--workers", metavar="N", type=int, help="processes that search (default: one a core)")
+    add("--paraphrases", action="store_true", help="also find reworded items by embeddings, which is slow")
+    add("--embedder", metavar="MODEL", help="the model behind --paraphrases (default all-MiniLM-L6-v2)")
+    add("--threshold", metavar="COSINE", type=float, help="the least cosine that counts as a paraphrase")
+    add = parser.add_argument_group("reading the corpus").add_argument
+    add(
+        "--columns",
+        metavar="A,B,...",
+        action="append",
+        default=[],
+        help="search only these, such as text or messages.content (default: every string)",
+    )
+    add("--corpus-format", choices=FORMATS, help="how to read text files (default: by content and name)")
+    add("--corpus-encoding", metavar="NAME", help="the encoding of lines that are not UTF-8, such as cp1252")
+    add("--bad-lines-as-text", action="store_true", help="search broken JSON lines as text, and carry on")
+    add("--corpus-config", metavar="NAME", help="a Hub data set's config")
+    add("--corpus-split", metavar="NAME", help="a Hub data set's split (default: all of them)")
+    add("--corpus-revision", metavar="REVISION", help="a Hub data set's branch, tag or commit")
+    add_reading_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from leaklab.api.overlap import overlap
+
+    if not args.paraphrases:
+        os.environ.setdefault("USE_TORCH", "0")  # or `datasets` would import it to read from the Hub
+    reading = CorpusOptions(
+        columns=[name.strip() for names in args.columns for name in names.split(",") if name.strip()],
+        format=args.corpus_format,
+        encoding=args.corpus_encoding,
+        bad_lines_as_text=args.bad_lines_as_text,
+        config=args.corpus_config,
+        split=args.corpus_split,
+        revision=args.corpus_revision,
+    )
+    passed_on = ("paraphrases", "embedder", "threshold", "clean", "statement", "workers")
+    result = overlap(
+        args.corpus,
+        args.benchmark,
+        options=reading_options(args),
+        reading=reading,
+        **{name: getattr(args, name) for name in passed_on},
+    )
+    if args.json:
+        print_json(result.to_record())
+    else:
+        _print(result)
+    for warning in result.warnings:
+        warn(f"warning: {warning}")
+    return 3 if result.matched else 0
+
+
+def _print(result: "OverlapResult") -> None:
+    print_table(f"{result.benchmark} in {result.corpus}", ("", "found"), list(_summary(result)))
+    if shown := result.matches[:_SHOWN_MATCHES]:
+        title = "Matches" if shown == result.matches else f"The first {len(shown)} matches; --json lists all"
+        rows = [(one.id, one.rule, f"{one.documents:,}", f"{one.file}:{one.line}") for one in shown]
+        print_line("")
+        print_table(title, ("item", "rule", "documents", "seen at"), rows)
+    print_line("")
+    print_line(result.caveat)
+
+
+def _summary(result: "OverlapResult") -> Iterator[tuple[str, str]]:
+    yield "items matched", f"{len(result.matched):,} of {result.items:,}"
+    for rule, count in Counter(match.rule for match in result.matches).most_common():
+        yield f"  by {rule}", f"{count:,}"
+    yield "documents matched", f"{result.matched_documents:,} of {result.documents:,}"
+    if result.cleaned:
+        yield "cleaned corpus", result.cleaned
+    if result.statement:
+        yield "statement", result.statement
