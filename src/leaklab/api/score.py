@@ -1,6 +1,6 @@
 """Score a model on a benchmark."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,8 @@ from leaklab.api.benchmarks import open_benchmark
 from leaklab.api.models import check_model_flags
 from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions, prompt_items
 from leaklab.api.release_options import DEFAULT_RELEASE, ReleaseOptions
+from leaklab.api.score_endpoint import score_endpoint
+from leaklab.api.score_result import NO_ANSWERS, ScoreResult
 from leaklab.api.writing import DEFAULT_WRITING, Outcome, WriteOptions, settled, write_and_judge
 from leaklab.data.items import Item, chance, fingerprint
 from leaklab.data.predictions import Prediction, count_correct, predict, save_predictions
@@ -18,6 +20,7 @@ from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.atomic import check_writable
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
+from leaklab.models.endpoint_address import is_endpoint
 from leaklab.models.locating import locate
 from leaklab.models.spec import ModelSpec
 from leaklab.seal.manifest import FILE_NAME, release_folder
@@ -28,36 +31,7 @@ from leaklab.training.settings import Hardware
 if TYPE_CHECKING:
     from leaklab.models.loading import Loaded
 
-
-@dataclass(frozen=True)
-class ScoreResult:
-    """`accuracy` and its 95% `interval` are None for a split that has no answers.
-
-    `protocol` is for causal models, `chance` for choices, and `accuracy_norm` for the two together.
-    """
-
-    model: str
-    revision: str | None
-    adapter_base: str | None
-    scorer: str
-    dtype: str
-    protocol: dict[str, Any] | None
-    max_length: int
-    benchmark: str
-    fingerprint: str
-    items: int
-    accuracy: float | None
-    accuracy_norm: float | None
-    interval: tuple[float, float] | None
-    chance: float | None
-    cut_items: int
-    warnings: list[str]
-    predictions: list[Prediction] = field(repr=False)
-    generator: str | None = None
-    release: dict[str, Any] | None = None  # how a sealed release was read
-
-    def to_record(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "predictions"}
+__all__ = ["ScoreResult", "score"]
 
 
 def score(
@@ -81,11 +55,22 @@ def score(
     """`out` names a JSONL file for the predictions. `limit` keeps the first so many items.
 
     `generator` is a folder that `correct` saved. Its shift goes on every item, with no gate. `benchmark`
-    may be a sealed release.
+    may be a sealed release, and `model` an endpoint's URL.
     """
     check_model_flags(limit, max_length, dtype)
     spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
     target, hardware = None if out is None else user_path(out), Hardware(accelerator=device)
+    if is_endpoint(str(model)):
+        local = {
+            "a sealed release": release != DEFAULT_RELEASE or release_folder(user_path(benchmark)),
+            "--revision": revision,
+            "--dtype": dtype != "float32",
+            "--max-length": max_length,
+            "--generator": generator,
+        }
+        if given := next((name for name, value in local.items() if value), None):
+            raise UserError(f"{given} needs the model's weights, and an endpoint gives only replies.")
+        return score_endpoint(spec, benchmark, options, prompting, writing, target, limit)
     if release_folder(user_path(benchmark)):
         if (options, prompting, generator) != (DEFAULT_OPTIONS, DEFAULT_PROMPTING, None):
             raise UserError(
@@ -105,9 +90,7 @@ def score(
     answered, correct = items[0].answer is not None, count_correct(outcome.predictions)
     warnings = list(outcome.warnings)
     if not answered:
-        warnings.append(
-            "this split has no answers, so the predictions are not marked and there is no accuracy."
-        )
+        warnings.append(NO_ANSWERS)
     if outcome.cut_items:
         warnings.append(
             f"{outcome.cut_items} of {len(items)} items were cut to {loaded.scorer.max_length} tokens "

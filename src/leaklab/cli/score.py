@@ -1,4 +1,7 @@
-"""Score a model on a benchmark, or on a sealed release of one."""
+"""Score a model on a benchmark, or on a sealed release of one.
+
+MODEL may be an OpenAI-compatible endpoint, as in http://localhost:8000/v1#model-name.
+"""
 
 import argparse
 from typing import Any

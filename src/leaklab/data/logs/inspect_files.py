@@ -1,6 +1,7 @@
 """Opens an Inspect log, `.json` or zipped `.eval`, and gives its header and samples as Inspect wrote them."""
 
 import json
+import re
 import struct
 import zipfile
 import zlib
@@ -14,6 +15,8 @@ from leaklab.data.reading import limits
 from leaklab.files.errors import UserError, first_line
 
 _NEWEST_VERSION = 2
+_SAMPLES = "samples/"
+_WHOLE_SAMPLE = re.compile(r".*_epoch_\d+\.json", re.DOTALL)
 _ZSTD = 93
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _ATTACHMENT = "attachment://"
@@ -33,10 +36,11 @@ def is_inspect_log(document: Mapping[str, Any]) -> bool:
 
 def open_inspect_log(path: Path, document: dict[str, Any] | None = None) -> InspectLog:
     """`document` is the content of a `.json` log, if that has been read already."""
+    header: Any
     if document is None and (path.suffix.lower() == ".eval" or zipfile.is_zipfile(path)):
         # A run that was killed has only the header with which it started.
         header = next(_members(path, "header.json"), None) or next(_members(path, "_journal/start.json"), {})
-        samples = _members(path, "samples/")
+        samples = _members(path, _SAMPLES)
     else:
         header = dict(document or read_document(path))
         samples = iter(header.pop("samples", None) or ())
@@ -74,6 +78,10 @@ def _members(path: Path, prefix: str) -> Iterator[Any]:
             # A sample that was run again is appended under the same name, and the last one counts.
             for name, member in {member.filename: member for member in archive.infolist()}.items():
                 if name.startswith(prefix) and name.endswith(".json"):
+                    if prefix == _SAMPLES and not _WHOLE_SAMPLE.fullmatch(name):
+                        raise UserError(
+                            f"{path} holds its samples in chunks. Name the log that it was converted from."
+                        )
                     limits.check_unpacked_bytes(member.file_size, f"{path}, {name}")
                     is_zstd = member.compress_type == _ZSTD
                     yield json.loads(_unpacked_zstd(path, member) if is_zstd else archive.read(member))
