@@ -156,7 +156,7 @@ def _warnings(
     if unsearchable:
         warnings.append(f"these items are too short or generic to search for: {listed(unsearchable)}.")
     if source.skipped:
-        warnings.append(f"these files are no corpus text, and were left out: {listed(source.skipped)}.")
+        warnings.append(f"not searched (paperwork, archives or not text): {listed(source.skipped)}.")
     if tally.bad_lines:
         warnings.append(f"lines that are not JSON, and were searched as plain text: {tally.bad_lines:,}.")
     if {file.resolve() for file in opened.files} & {file.resolve() for file in source.files}:

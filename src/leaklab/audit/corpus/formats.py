@@ -1,8 +1,9 @@
 """Opens one file of a corpus, and tells its format from its content before its name."""
 
+import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,7 +19,12 @@ _TABLE_SUFFIXES = (".parquet", ".arrow", ".feather")
 RECORD_SUFFIXES = (*_LINE_SUFFIXES, ".json", ".csv", ".tsv", *_TABLE_SUFFIXES)
 
 _TABLES = {b"PAR1": "parquet", b"ARROW1": "arrow", b"\xff\xff\xff\xff": "arrow_stream"}
-_TEXTS = {"text": PlainLines, "jsonl": JsonLines, "json": JsonValues, "csv": Delimited}
+_TEXTS: dict[str, Callable[..., Part]] = {
+    "text": PlainLines,
+    "jsonl": JsonLines,
+    "json": JsonValues,
+    "csv": Delimited,
+}
 _JSON_START = re.compile(r'(\[\s*)?\{\s*"')
 
 
@@ -29,7 +35,7 @@ class NotText(UserError):
 @contextmanager
 def open_part(path: Path, options: CorpusOptions) -> Iterator[Part]:
     name, suffix = str(path), data_suffix(path)
-    with read_errors(name), path.open("rb", buffering=HEAD_BYTES) as file:
+    with read_errors(name), io.BufferedReader(io.FileIO(path), HEAD_BYTES) as file:
         stream, packing = unpacked(file)
         head = stream.peek(HEAD_BYTES)
         if kind := next((kind for sign, kind in _TABLES.items() if head.startswith(sign)), None):

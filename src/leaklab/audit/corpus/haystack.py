@@ -42,6 +42,9 @@ class Haystack:
     def documents_in(self, span: Span) -> range:
         return range(self._document_at(span[0]), self._document_at(span[1] - 1) + 1)
 
+    def lies_within(self, document: int, span: Span) -> bool:
+        return span[0] <= self._starts[document] and self._starts[document + 1] <= span[1]
+
     def _document_at(self, place: int) -> int:
         return bisect_right(self._starts, place) - 1
 

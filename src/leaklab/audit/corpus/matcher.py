@@ -66,7 +66,7 @@ class Matcher:
         rules: dict[tuple[int, int], str] = {}
         for target, rule, spans in self._evidence(haystack):
             for span in _merged(spans):
-                for document in haystack.documents_in(_widened(haystack, span, target.fields)):
+                for document in _holders(haystack, span, target.fields):
                     key = document, target.item
                     rules[key] = min(rule, rules.get(key, rule), key=RULES.index)
         return [Hit(document, item, rule) for (document, item), rule in sorted(rules.items())]
@@ -124,24 +124,35 @@ def _whole(haystack: Haystack, texts: tuple[bytes, ...], place: int) -> list[Spa
 def _merged(spans: list[Span]) -> list[Span]:
     merged: list[Span] = []
     for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
+        if merged and start < merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
             merged.append((start, end))
     return merged
 
 
-def _widened(haystack: Haystack, span: Span, fields: list[bytes]) -> Span:
-    """Takes in the item's other fields where they adjoin, so that cleaning leaves no line of choices."""
+def _holders(haystack: Haystack, span: Span, fields: list[bytes]) -> list[int]:
+    """With the neighbouring lines that hold only more of the item, so that cleaning leaves no choices."""
+    holders = haystack.documents_in(span)
     if not haystack.joined:
-        return span
+        return list(holders)
+    start, end = _widened(haystack, span, fields)
+    return [
+        line
+        for line in haystack.documents_in((start, end))
+        if line in holders or haystack.lies_within(line, (start - _LABEL, end))
+    ]
+
+
+def _widened(haystack: Haystack, span: Span, fields: list[bytes]) -> Span:
     start, end = span
     left = sorted(fields, key=len, reverse=True)
     for _ in fields:
         for field in left:
             reach = len(field) + _LABEL
             if near := list(haystack.find(field, (max(start - reach, 0), end + reach))):
-                start, end = min(start, near[0][0]), max(end, near[-1][1])
+                first, last = min(near, key=lambda found: max(start - found[0], found[1] - end))
+                start, end = min(start, first), max(end, last)
                 left.remove(field)
                 break
         else:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 # Chosen for that model by benchmarks/overlap_paraphrases.py.
-THRESHOLD = 0.8
+THRESHOLD = 0.75
 
 _WINDOW_CHARACTERS = 800
 _TELLING_WORDS = 3

@@ -1,5 +1,7 @@
 """The words that any question may hold, and that therefore say nothing of which question it is."""
 
+from collections.abc import Iterable
+
 from leaklab.audit.corpus.folding import fold
 
 _BY_LANGUAGE = {
@@ -26,6 +28,10 @@ _BY_LANGUAGE = {
         утверждений что является""",
     "ko": "것은 다음 대한 설명으로 않은 옳은 옳지 중",
 }
+# With no other stock words than these, a question points to no choices and no passage.
+_PLAIN = """a an and are by did do does first for from how in is many most much of on the to was were what
+    whats when where who why"""
+_PLAIN_WORDS = frozenset(map(fold, _PLAIN.split()))
 _WORDS = frozenset(fold(word) for listed in _BY_LANGUAGE.values() for word in listed.split())
 # Chinese and Japanese are cut into pairs of characters wherever they fall, so these are single characters.
 _CHARACTERS = frozenset(
@@ -41,3 +47,7 @@ def is_telling(word: bytes) -> bool:
     if word.isascii():
         return word not in _WORDS and (len(word) > 1 or word.isdigit())
     return word not in _WORDS and not _CHARACTERS.issuperset(word.decode())
+
+
+def is_self_contained(words: Iterable[bytes]) -> bool:
+    return all(word in _PLAIN_WORDS or is_telling(word) for word in words)

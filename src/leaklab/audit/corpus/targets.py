@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, groupby
 
 from leaklab.audit.corpus.folding import fold, sentences
-from leaklab.audit.corpus.stock_words import is_telling
+from leaklab.audit.corpus.stock_words import is_self_contained, is_telling
 from leaklab.data.items import Item
 
 LONG_GRAM = 13
@@ -118,8 +118,9 @@ def _target(item: int, fields: _Fields, askers: Counter[bytes]) -> Target:
     stem = b"".join(question)
     # A stem that two different items share does not say which of them was seen.
     told = telling(list(chain.from_iterable(fields.question.runs()))) if askers[stem] == 1 else 0
+    is_plain = fields.asks and not fields.context.words and is_self_contained(question)
     stands_alone = (
-        told >= _TELLING_WORDS_ALONE
+        told >= (_TELLING_WORDS if is_plain else _TELLING_WORDS_ALONE)
         and len(stem) >= _LONE_QUESTION_SIZE
         and len(question) >= (_ASKED_WORDS if fields.asks else SHORT_GRAM)
     )
@@ -152,6 +153,9 @@ def _wholes(fields: _Fields, stem: bytes, told: int) -> Iterator[tuple[bytes, ..
     is_clause = fields.asks or len(fields.question.words) >= _ASKED_WORDS
     if told >= _TELLING_WORDS and is_clause and fields.answer.folded:
         yield stem, fields.answer.folded
-    if telling([word for field in fields.all for word in field.words]) >= _TELLING_WORDS:
+    words = [word for field in fields.all for word in field.words]
+    # Stock choices make a stock item, but a written answer belongs to its question.
+    is_answered = not fields.options and fields.answer.folded and sum(map(len, words)) >= _LONG_GRAM_SIZE
+    if is_answered or telling(words) >= _TELLING_WORDS:
         context = b"" if told >= _TELLING_WORDS and fields.options else b"".join(fields.context.core())
         yield context, stem, *(field.folded for field in fields.options or [fields.answer])
