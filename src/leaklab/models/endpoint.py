@@ -106,7 +106,13 @@ class Endpoint:
                         raise
 
             bar = tqdm(
-                total=len(requests), initial=done, desc=self._model, unit="reply", leave=False, disable=None
+                desc="asking",
+                total=len(requests),
+                initial=done,
+                unit="reply",
+                mininterval=0.2 if sys.stderr.isatty() else 30,
+                maxinterval=60,
+                delay=1,
             )
             with bar, ThreadPoolExecutor(_AT_ONCE) as pool:
                 try:

@@ -47,7 +47,7 @@ _NOT_MODELS = frozenset(
             "note",
             "comment",
         ),
-        *("comments", "language", "iscorrect", "model", "numchoices", vocabulary.ERRATA),
+        *("comments", "language", "iscorrect", "model", "modelname", "numchoices", vocabulary.ERRATA),
     )
 )
 _MARKS = frozenset(("0", "1", "0.0", "1.0", "true", "false"))

@@ -20,6 +20,8 @@ from leaklab.files.errors import UserError
 class AnswerRow:
     """The draft's question is empty in a table that has only ids. `cells` go by their columns' keys."""
 
+    table: Table
+    row: Row
     draft: Draft
     cells: dict[str, str]
 
@@ -83,7 +85,7 @@ def answer_rows(table: Table) -> Iterator[AnswerRow]:
                 for key, cell in cells.items()
                 if not isinstance(cell, dict | list)
             }
-        yield AnswerRow(draft, texts)
+        yield AnswerRow(table, row, draft, texts)
 
 
 def _by_id(table: Table, row: Row, names: dict[str, str], id_: str) -> Draft:

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from string import ascii_uppercase
 
 from leaklab.data.items import Item
 from leaklab.data.judging import default_judge
-from leaklab.data.logs.answer_columns import Cell, read_choices
+from leaklab.data.logs.answer_columns import read_choices
+from leaklab.data.logs.answer_owners import by_owner
 from leaklab.data.logs.answer_rows import AnswerRow, answer_rows, options_for
+from leaklab.data.logs.documents import number_in
 from leaklab.data.logs.log import Answered, Log, log_of
 from leaklab.data.logs.matching import joined, new_places
 from leaklab.data.logs.replies import judged
@@ -21,56 +24,77 @@ from leaklab.data.reading.identity import unique_ids
 from leaklab.data.reading.table import Table, listed
 from leaklab.files.errors import UserError
 
+_LETTER = re.compile(r"\(?([A-Ja-j])[).]?")
+
 Keyed = tuple[Item, AnswerRow]
 
 
 def table_logs(tables: Sequence[Table], source: str, name: str, benchmark: Benchmark | None) -> list[Log]:
-    rows = [row for table in tables for row in answer_rows(table)]
-    warnings = [warning for table in tables for warning in table.warnings]
-    if benchmark is None:
-        keyed = list(zip(_own_items(tables, rows, source), rows, strict=True))
-    else:
-        benchmark.require_answers()
-        found, left_over = joined([row.item() for row in rows], source, benchmark.items, benchmark.name)
-        keyed = [_with_key(benchmark.items[place], rows[row]) for place, row in found.items()]
-        name, warnings = benchmark.name, warnings + left_over
-
-    spelled = {key: text for table in reversed(tables) for key, text in table.columns.items()}
-    # A model that some of the files lack was not asked their items, which is not the same as a blank.
-    keys = dict.fromkeys(key for _, row in keyed for key in row.cells)
-    asked = {
-        spelled[key]: [(item, row, row.cells[key]) for item, row in keyed if key in row.cells] for key in keys
-    }
-    answers: dict[str, list[Answered]] = {}
-    if keyed[0][1].draft.choices.texts:
-        columns = {model: [(row.draft, text) for _, row, text in own] for model, own in asked.items()}
-        key: list[Cell] = [(row.draft, row.draft.written_answer) for _, row in keyed]
-        orders = {item.id: _order(item, row) for item, row in keyed}
-        for model, places in read_choices(columns, key, source).items():
-            answers[model] = [
-                _chosen(item, text, None if place is None else orders[item.id][place])
-                for (item, _, text), place in zip(asked[model], places, strict=True)
-            ]
-    else:
-        judge = default_judge([item for item, _ in keyed])
-        for model, own in asked.items():
-            if any(text for *_, text in own):
-                answers[model] = [(item, judged(item, text, judge)) for item, _, text in own]
-    passed_over = listed(column for column in asked if column not in answers)
-    if not answers:
+    """A model that some of the files lack was not asked their items, which is not the same as a blank."""
+    logs, columns, refusals = [], list[str](), []
+    for rows in by_owner([row for table in tables for row in answer_rows(table)], name):
+        columns += rows[0].cells
+        if benchmark is None:
+            keyed, warnings = _with_own_key(rows, source), list[str]()
+        else:
+            benchmark.require_answers()
+            try:
+                found, warnings = joined(
+                    [row.item() for row in rows], source, benchmark.items, benchmark.name
+                )
+            except UserError as error:
+                refusals.append(error)
+                continue
+            keyed = [_with_key(benchmark.items[place], rows[row]) for place, row in found.items()]
+        warnings = [*(warning for table in tables for warning in table.warnings), *warnings]
+        logs += [
+            log_of(
+                model,
+                benchmark.name if benchmark else name,
+                source,
+                answered,
+                {},
+                [*warnings, *_unparsed(model, answered)],
+            )
+            for model, answered in _answers(keyed, source).items()
+        ]
+    passed_over = listed(column for column in columns if all(log.model != column for log in logs))
+    if not logs:
         why = f" These hold no picks of a choice: {passed_over}." if passed_over else ""
-        raise UserError(f"{source} has no column of a model's answers.{why}")
-    if passed_over:
-        warnings.append(f"{source}: these columns hold no model's answers, and were left out: {passed_over}.")
-    return [
-        log_of(model, name, source, answered, {}, [*warnings, *_unparsed(model, answered)])
-        for model, answered in answers.items()
-    ]
+        raise refusals[0] if refusals else UserError(f"{source} has no column of a model's answers.{why}")
+    warning = f"{source}: these columns hold no model's answers, and were left out: {passed_over}."
+    return [replace(log, warnings=[*log.warnings, warning]) if passed_over else log for log in logs]
 
 
-def _own_items(tables: Sequence[Table], rows: Sequence[AnswerRow], source: str) -> list[Item]:
+def _answers(keyed: Sequence[Keyed], source: str) -> dict[str, list[Answered]]:
+    models = keyed[0][1].cells
+    if not keyed[0][1].draft.choices.texts:
+        judge = default_judge([item for item, _ in keyed])
+        return {
+            model: [(item, judged(item, row.cells[model], judge)) for item, row in keyed]
+            for model in models
+            if any(row.cells[model] for _, row in keyed)
+        }
+    columns = {model: [(row.draft, row.cells[model]) for _, row in keyed] for model in models}
+    key = [(row.draft, row.draft.written_answer) for _, row in keyed]
+    orders = [_order(item, row) for item, row in keyed]
+    return {
+        model: [
+            _chosen(item, row.cells[model], None if place is None else order[place])
+            for (item, row), order, place in zip(keyed, orders, places, strict=True)
+        ]
+        for model, places in read_choices(columns, key, source).items()
+    }
+
+
+def _with_own_key(rows: Sequence[AnswerRow], source: str) -> list[Keyed]:
     drafts = [row.draft for row in rows]
-    if answers_are_hidden(drafts):
+    # A column called "correct" may be the key, or only say who was right.
+    are_marks = all(
+        row.draft.written_answer == str(mark := row.row.cells.get("correct")) and number_in(mark) in (0, 1)
+        for row in rows
+    )
+    if are_marks or answers_are_hidden(drafts):
         raise UserError(
             f"{source} has no column of right answers. Pass --benchmark, to take them from there."
         )
@@ -79,17 +103,28 @@ def _own_items(tables: Sequence[Table], rows: Sequence[AnswerRow], source: str) 
     ):
         raise UserError(f"{blank.place}: no right answer, though other rows have one.")
     if all(draft.choices.texts for draft in drafts):
-        return assemble(source, tables, options_for(tables[0])).items
+        parts = [list(own) for _, own in groupby(rows, lambda row: id(row.table))]
+        tables = [replace(own[0].table, rows=[row.row for row in own]) for own in parts]
+        items = assemble(source, tables, options_for(tables[0])).items
+        return [
+            (replace(item, subject=row.draft.subject), row) for item, row in zip(items, rows, strict=True)
+        ]
+    items = [
+        Item(id_, draft.question, (), draft.written_answer, draft.context, draft.subject)
+        for id_, draft in zip(unique_ids(drafts), drafts, strict=True)
+    ]
+    letters = [found[1].upper() for draft in drafts if (found := _LETTER.fullmatch(draft.written_answer))]
+    if len(letters) < len(rows):
+        return list(zip(items, rows, strict=True))
     # Without the choices' texts, a key of letters still says which pick is right.
-    letters = [re.fullmatch(r"\(?([A-Ja-j])[).]?", draft.written_answer) for draft in drafts]
-    items = []
-    for id_, draft, letter in zip(unique_ids(drafts), drafts, letters, strict=True):
-        answer = ascii_uppercase.index(letter[1].upper()) if letter and all(letters) else draft.written_answer
-        items.append(Item(id_, draft.question, (), answer, draft.context, draft.subject))
-    count = 1 + max((item.answer for item in items if isinstance(item.answer, int)), default=-1)
-    for draft in drafts if count else ():
-        draft.choices = Choices(list(ascii_uppercase[: max(count, 5)]))
-    return items
+    choices = Choices(list(ascii_uppercase[: 1 + ascii_uppercase.index(max(*letters, "E"))]))
+    return [
+        (
+            replace(item, answer=ascii_uppercase.index(letter)),
+            replace(row, draft=replace(row.draft, choices=choices)),
+        )
+        for item, row, letter in zip(items, rows, letters, strict=True)
+    ]
 
 
 def _with_key(item: Item, row: AnswerRow) -> Keyed:

@@ -58,7 +58,7 @@ def run_logs(files: Mapping[Path, TaskSamples]) -> list[Log]:
             else:
                 name, where, answered = group, source or first, []
                 for task, samples in tasks.items():
-                    subject = task.removeprefix(f"{group}_")
+                    subject = task.rpartition("::")[2].removeprefix(f"{group}_")
                     answered += [
                         (
                             replace(item, id=f"{subject}/{item.id}", subject=subject),

@@ -8,7 +8,7 @@ from typing import Any
 from leaklab.data.items import Item
 from leaklab.data.logs.documents import number_in, shaped_as
 from leaklab.data.logs.harness_docs import items_in
-from leaklab.data.logs.log import Answered, Unmarked
+from leaklab.data.logs.log import Answered, NoLog
 from leaklab.data.logs.replies import choice_in
 from leaklab.data.predictions import Prediction
 from leaklab.data.reading.table import Row, RowError, Table, column_key, listed
@@ -75,7 +75,7 @@ def _sample(cells: dict[str, Any]) -> _Sample:
         requests = [list(request.values()) for request in requests.values()]
     prompts, endings = [str(request[0]) for request in requests], []
     scores, said, text = [], "", None
-    if isinstance(requests[0][-1], str) and isinstance(replies[0], list | tuple):
+    if isinstance(replies[0], list | tuple) and isinstance(requests[0][1], str):
         # Mutual information scores each choice again, with no prompt.
         count = sum(map(bool, prompts)) or len(prompts)
         prompts, endings = prompts[:count], [str(request[1]).strip() for request in requests[:count]]
@@ -100,9 +100,7 @@ def _marks(name: str, rows: Sequence[Row], are_choices: bool) -> list[bool] | No
             return [value == 1 for value in values]
     if are_choices and "acc" not in rows[0].cells:
         return None
-    raise Unmarked(
-        f"{name} has no metric that marks each answer right or wrong ({listed(stated) or 'none'})."
-    )
+    raise NoLog(f"{name} has no metric that marks each answer right or wrong ({listed(stated) or 'none'}).")
 
 
 def _chosen(

@@ -10,7 +10,7 @@ from leaklab.data.items import Item
 from leaklab.data.logs.comparing import NONE
 from leaklab.data.logs.documents import number_in, shaped_as
 from leaklab.data.logs.inspect_files import InspectLog, text_of
-from leaklab.data.logs.log import Answered, Log, Unmarked, log_of
+from leaklab.data.logs.log import Answered, Log, NoLog, log_of
 from leaklab.data.logs.replies import choice_in
 from leaklab.data.predictions import Prediction
 from leaklab.data.reading.vocabulary import SUBJECTS
@@ -38,10 +38,10 @@ def inspect_log(path: Path, opened: InspectLog) -> Log:
                     kept[id_] = epoch, grade, _answered(sample, score, grade == 1)
         if not kept:
             remedy = "Score it with `inspect score`" if epochs else "Run it again with --log-samples"
-            raise Unmarked(f"{path} has no scored samples. {remedy}.")
+            raise NoLog(f"{path} has no scored samples. {remedy}.")
         grades = [grade for _, grade, _ in kept.values()]
         if not all(0 <= grade <= 1 for grade in grades):
-            raise Unmarked(f"{path}: the scorer {scorers[0]} does not mark answers right or wrong.")
+            raise NoLog(f"{path}: the scorer {scorers[0]} does not mark answers right or wrong.")
 
         errors, partial = len(failed - kept.keys()), sum(0 < grade < 1 for grade in grades)
         unscored, status = len(epochs) - len(kept) - errors, header.get("status", "started")

@@ -8,8 +8,8 @@ from leaklab.data.predictions import Prediction
 from leaklab.files.errors import UserError
 
 
-class Unmarked(UserError):
-    """A sound log that marks no answer right or wrong. Beside others that do, it is only a warning."""
+class NoLog(UserError):
+    """A file that marks no answer right or wrong. In a folder with others that do, it is only a warning."""
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,10 @@ _MOST_REMARKED = 0.1
 
 
 def is_predictions(table: Table) -> bool:
-    return {"id", "predicted"} <= table.columns.keys() and "question" not in table.columns
+    """With its questions, a key or several models, it is a table of answers."""
+    columns = table.columns.keys()
+    is_table = columns & {"question", "model"} or ("answer" in columns and "correct" not in columns)
+    return {"id", "predicted"} <= columns and not is_table
 
 
 def prediction_log(table: Table, model: str, benchmark: Benchmark | None) -> Log:

@@ -27,6 +27,8 @@ _OPENING = re.compile(
     r"(?:[)\]:,]|\.(?!\w)| [-–]|[ \t]*$| is (?:the )?(?:correct|right|best|answer))",
     re.MULTILINE,
 )
+_FIRST_CHOICE = re.compile(r"^A[.)] ", re.MULTILINE)
+_NAMED = re.compile(r"\banswer(?: is\b:?|:) *(.+)", re.IGNORECASE)
 _BRACKETED = re.compile(r"\(([A-Z])\)")
 
 
@@ -41,15 +43,21 @@ def choice_in(reply: str, choices: Sequence[str]) -> int | None:
     places = {letter: place for place, letter in enumerate(ascii_uppercase[: len(choices)])}
     if (alone := _ALONE.fullmatch(plain)) and alone[1].upper() in places:
         return places[alone[1].upper()]
-    bare = bare_answer(said)
-    if bare and (same := [place for place, text in enumerate(choices) if bare_answer(text) == bare]):
-        return same[0]
-    if stated := [letter.upper() for letter in _STATED.findall(plain) if letter.upper() in places]:
+    texts = {bare_answer(text): place for place, text in reversed(list(enumerate(choices))) if text}
+    labelled = {bare_answer(f"{letter} {choices[place]}"): place for letter, place in places.items()}
+    if (whole := (labelled | texts).get(bare_answer(said))) is not None:
+        return whole
+    first, _, rest = plain.partition("\n\n")
+    opening = _OPENING.match(first) if len(set(_OPENING.findall(first))) == 1 else None
+    opened = places.get(opening[1]) if opening else None
+    stated = [letter.upper() for letter in _STATED.findall(plain) if letter.upper() in places]
+    # A base model may go on to invent the next question, and answer that too.
+    if opened is not None and (not stated or _FIRST_CHOICE.search(rest)):
+        return opened
+    if stated:
         return places[stated[-1]]
-    # A reply that opens with its letter may go on to invent the next question.
-    opening = _OPENING.match(plain)
-    if opening and opening[1] in places and len(set(_OPENING.findall(plain.split("\n\n")[0]))) == 1:
-        return places[opening[1]]
+    if named := [texts[bare] for bare in map(bare_answer, _NAMED.findall(plain)) if bare in texts]:
+        return named[-1]
     for pattern in (_OPENING, _BRACKETED):
         if len(found := places.keys() & pattern.findall(plain)) == 1:
             return places[found.pop()]

@@ -12,7 +12,7 @@ from leaklab.data.logs.harness_runs import is_results, run_logs, samples_beside,
 from leaklab.data.logs.harness_samples import TaskSamples, is_samples, task_samples
 from leaklab.data.logs.inspect_files import is_inspect_log, open_inspect_log
 from leaklab.data.logs.inspect_scores import inspect_log
-from leaklab.data.logs.log import Log, Unmarked
+from leaklab.data.logs.log import Log, NoLog
 from leaklab.data.logs.prediction_files import is_predictions, prediction_log
 from leaklab.data.reading import Benchmark
 from leaklab.data.reading.folder import folder_tables
@@ -31,14 +31,14 @@ class _Found:
     dated: list[tuple[str, Log]] = field(default_factory=list)
     runs: dict[tuple[Path, str], dict[Path, TaskSamples]] = field(default_factory=lambda: defaultdict(dict))
     predictions: dict[Path, Table] = field(default_factory=dict)
-    unmarked: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
     others: dict[Path, list[Table]] = field(default_factory=dict)
 
     def add(self, path: Path, alone: bool) -> None:
         try:
             self._add(path, alone)
-        except Unmarked as error:
-            self.unmarked.append(str(error))
+        except NoLog as error:
+            self.left_out.append(str(error))
 
     def _add(self, path: Path, alone: bool) -> None:
         suffix = data_suffix(path)
@@ -48,14 +48,18 @@ class _Found:
             self.dated.append((str(opened.header["eval"].get("created")), inspect_log(path, opened)))
         elif is_results(document):
             if not (samples := samples_beside(path)):
-                raise Unmarked(f"{path} has totals but no samples beside it. Run lm_eval with --log_samples.")
+                raise NoLog(f"{path} has totals but no samples beside it. Run lm_eval with --log_samples.")
             for file in samples if alone else ():
                 self.add(file, False)
         else:
-            tables = file_tables(path, DEFAULT_OPTIONS)
+            try:
+                tables = file_tables(path, DEFAULT_OPTIONS)
+            except UserError as error:
+                if path.name.startswith("samples_"):
+                    raise
+                raise NoLog(str(error)) from error
             if len(tables) == 1 and is_samples(tables[0]):
-                samples_of_task = task_samples(tables[0])
-                self.runs[path.parent, stamp_of(path)][path] = samples_of_task
+                self.runs[path.parent, stamp_of(path)][path] = task_samples(tables[0])
             elif len(tables) == 1 and is_predictions(tables[0]):
                 self.predictions[path] = tables[0]
             else:
@@ -80,14 +84,14 @@ def read_logs(path: str | Path, benchmark: Benchmark | None = None) -> list[Log]
         model = _stem(file) if stems[_stem(file)] == 1 else file.relative_to(root).as_posix()
         logs.append(prediction_log(table, model, benchmark))
     if logs:
-        warnings = [f"left out: {reason}" for reason in found.unmarked]
+        warnings = [f"left out: {reason}" for reason in found.left_out]
         if others := [file.relative_to(root) for file in found.others]:
             warnings.append(
                 f"{root}: these files are of another kind, and were left out: {listed(others, 4)}."
             )
         return [replace(log, warnings=[*log.warnings, *warnings]) for log in logs]
-    if found.unmarked:
-        raise UserError(found.unmarked[0])
+    if found.left_out:
+        raise UserError(found.left_out[0])
     if not found.others:
         raise UserError(f"{root} holds no logs (.eval, {', '.join(DATA_SUFFIXES)}).")
     tables = list(folder_tables(root, DEFAULT_OPTIONS)) if is_folder else found.others[root]
@@ -98,8 +102,14 @@ def _files(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise UserError(f"cannot read {error.filename}: {error.strerror}.")
 
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__")))
+    seen = set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        # The harness names a local model's folder after its path, as in __home__me__model.
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
         for name in sorted(names):
             is_log = data_suffix(Path(name)) in (*DATA_SUFFIXES, ".eval")
             if is_log and not name.startswith((".", "~")) and name not in _INDEXES:

@@ -1,0 +1,284 @@
+"""The endpoint client against a mock server on the loopback interface."""
+
+import json
+import socket
+import subprocess
+import sys
+import threading
+from collections import Counter
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from leaklab import api
+from leaklab.cli.main import main
+from leaklab.data.items import Item, save_items
+from leaklab.data.logs import read_logs
+from leaklab.data.prompts import PromptProtocol
+from leaklab.files.errors import UserError
+from leaklab.models import endpoint_client
+from leaklab.models.endpoint import Endpoint, is_endpoint
+
+KEY = "sk-made-up-for-this-test"
+PLAIN = PromptProtocol()
+
+
+def completion(text, finish="stop", top=None):
+    listed = [{"token": token, "logprob": logprob} for token, logprob in (top or {}).items()]
+    logprobs = top and {"content": [{"token": text, "top_logprobs": listed}]}
+    return 200, {"choices": [{"message": {"content": text}, "finish_reason": finish, "logprobs": logprobs}]}
+
+
+def failure(status, message):
+    return status, {"error": {"message": message}}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send(200, {"data": [{"id": name} for name in self.server.models]})
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(body)
+        self.server.keys.add(self.headers["Authorization"])
+        self.send(*self.server.reply(body))
+
+    def send(self, status, body):
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(data)))
+        self.send_header("Retry-After-Ms", "1")
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(items, tmp_path, monkeypatch):
+    """Its model knows every item's answer."""
+    monkeypatch.setenv("LEAKLAB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as mock:
+        mock.item_in = lambda body: next(i for i in items if i.question in body["messages"][-1]["content"])
+        mock.reply = mock.right = lambda body: completion("ABCDE"[mock.item_in(body).answer])
+        mock.models, mock.requests, mock.keys = ["tiny"], [], set()
+        mock.url = f"http://127.0.0.1:{mock.server_port}/v1"
+        mock.handle_error = lambda *_: None  # a killed client breaks its pipes
+        threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
+        yield mock
+        mock.shutdown()
+
+
+@pytest.fixture
+def exam(items, tmp_path):
+    save_items(tmp_path / "exam.jsonl", items)
+    return tmp_path / "exam.jsonl"
+
+
+def test_only_urls_are_endpoints():
+    assert all(map(is_endpoint, ["http://localhost:8000/v1#org/name", "HTTPS://example.org/v1"]))
+    assert not any(map(is_endpoint, ["org/name", "./http", "httpx/model", "C:\\models"]))
+
+
+def test_one_request_an_item_gives_each_its_letter(server, items):
+    endpoint = Endpoint(server.url)
+    predictions = endpoint.answer(items, PLAIN)
+    assert [(made.id, made.predicted, made.correct, made.scores) for made in predictions] == [
+        (item.id, item.answer, True, None) for item in items
+    ]
+    assert (endpoint.name, endpoint.unanswered, len(server.requests)) == (f"{server.url}#tiny", 0, len(items))
+    assert f"\nB. {items[0].choices[1]}\n" in server.requests[0]["messages"][0]["content"]
+
+
+def test_a_reply_with_no_letter_is_wrong_and_counted(server, items):
+    server.reply = lambda body: completion(None) if server.item_in(body) in items[:3] else server.right(body)
+    endpoint = Endpoint(server.url)
+    predictions = endpoint.answer(items[:5], PLAIN)
+    assert [(made.predicted, made.correct) for made in predictions[:3]] == [("", False)] * 3
+    assert endpoint.unanswered == 3
+
+
+def test_scores_need_logprobs_for_every_item(server, items):
+    top = {"B": -0.5, " A": -1.0, " B": -2.0, "The": -3.0, "C": -4.0, "I": -9.0}
+    server.reply = lambda body: completion("B", top=top)
+    for item, made in zip(items, Endpoint(server.url).answer(items, PLAIN), strict=True):
+        assert made.scores == [-1.0, -0.5, -4.0, -9.0, -9.0][: len(item.choices)]
+    essay = completion("The answer is B", top=top | {"The": -0.1})
+    server.reply = lambda body: essay if server.item_in(body) == items[4] else completion("B", top=top)
+    assert {(made.predicted, made.scores) for made in Endpoint(server.url).answer(items, PLAIN)} == {
+        (1, None)
+    }
+
+
+def test_samples_are_separate_replies_cut_at_a_stop(server, items):
+    numbers = iter(range(100))
+    server.reply = lambda body: completion(
+        f"<think>a\nb</think>\n{server.item_in(body).id} {next(numbers)}\nmore"
+    )
+    endpoint = Endpoint(server.url)
+    texts = endpoint.sample(items[:3], PLAIN, 4, 0.8, 16, ["\n"])
+    assert [[text.split()[0] for text in own] for own in texts] == [[item.id] * 4 for item in items[:3]]
+    assert sorted(int(text.split(" ")[1]) for own in texts for text in own) == list(range(12))
+    assert {(body["temperature"], body["max_tokens"]) for body in server.requests} == {(0.8, 16)}
+    assert endpoint.sample(items[:1], PLAIN, 3, 0, 16, ["\n"]) == [[f"{items[0].id} 12"] * 3]
+
+
+def test_a_busy_server_is_asked_again(server, items):
+    tries = Counter()
+
+    def reply(body):
+        tries[id_ := server.item_in(body).id] += 1
+        return {1: failure(429, "slow down"), 2: failure(503, "busy")}.get(tries[id_]) or server.right(body)
+
+    server.reply = reply
+    assert all(made.correct for made in Endpoint(server.url).answer(items[:6], PLAIN))
+    assert set(tries.values()) == {3}
+
+
+def test_parameters_that_a_server_refuses_are_dropped_once(server, items):
+    def reply(body):
+        refused = next((name for name in ("max_tokens", "logprobs", "temperature") if name in body), None)
+        return failure(400, f"Unsupported parameter: '{refused}'") if refused else server.right(body)
+
+    server.reply, endpoint = reply, Endpoint(server.url)
+    assert all(made.correct for made in endpoint.answer(items, PLAIN))
+    assert len(server.requests) == len(items) + 3
+    assert server.requests[-1]["max_completion_tokens"] == 256
+    with pytest.raises(UserError, match="temperature"):
+        endpoint.sample(items, PLAIN, 2, 0.8, 16, [])
+
+
+def test_a_failed_run_resumes_with_its_earlier_passes_and_a_finished_one_starts_afresh(server, items, capsys):
+    def run():
+        endpoint = Endpoint(server.url)
+        return [made.predicted for part in (items[:12], items[12:]) for made in endpoint.answer(part, PLAIN)]
+
+    server.reply = lambda body: (
+        failure(500, "fell over") if server.item_in(body) == items[20] else server.right(body)
+    )
+    with pytest.raises(UserError, match="HTTP 500: fell over"):
+        run()
+    answered = {server.item_in(body) for body in server.requests} - {items[20]}
+    server.reply, server.requests = server.right, []
+    assert run() == [item.answer for item in items]
+    assert Counter(map(server.item_in, server.requests)) == Counter(set(items) - answered)
+    assert "reusing 12 of 12 replies" in capsys.readouterr().err
+    server.reply = lambda body: completion("C")
+    assert run() == [2] * len(items)
+
+
+def test_a_killed_command_resumes(server, items, exam, tmp_path):
+    stuck, released = threading.Semaphore(0), threading.Event()
+
+    def reply(body):
+        if server.item_in(body) not in items[:10]:
+            stuck.release()
+            released.wait()
+        return server.right(body)
+
+    server.reply = reply
+    with subprocess.Popen([sys.executable, "-m", "leaklab", "score", server.url, exam]) as process:
+        # Once all four workers wait, each has stored what it got before.
+        waiting = all(stuck.acquire(timeout=300) for _ in range(4))
+        process.kill()
+    released.set()
+    assert waiting
+    (replies,) = (tmp_path / "cache").rglob("*.jsonl")
+    replies.write_text(replies.read_text() + '\n[10, {"text": "A", "fini')
+    server.requests = []
+    assert api.score(server.url, exam).accuracy == 1
+    assert Counter(map(server.item_in, server.requests)) == Counter(items[10:])
+
+
+@pytest.mark.parametrize("status", [200, 400, 401, 500])
+def test_the_key_is_sent_and_never_shown_or_stored(server, exam, tmp_path, monkeypatch, capsys, status):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY + "\n")
+    server.reply = lambda body: completion(f"A. {KEY}") if status == 200 else failure(status, f"bad {KEY}")
+    words = [
+        "score",
+        f"{server.url}?token=another-secret#tiny",
+        str(exam),
+        "--json",
+        "--out",
+        str(tmp_path / "p.jsonl"),
+    ]
+    assert main(words) == (0 if status == 200 else 2)
+    assert server.keys == {f"Bearer {KEY}"}
+    shown = [
+        *capsys.readouterr(),
+        *(f"{path} {path.read_text()}" for path in tmp_path.rglob("*") if path.is_file()),
+    ]
+    assert not any(secret in text for secret in (KEY, "another-secret") for text in shown)
+
+
+def test_the_name_has_no_password(server):
+    assert Endpoint(server.url.replace("//", "//me:pw@") + "/#org/a").name == f"{server.url}#org/a"
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (failure(401, "no"), "refused access .* Set OPENAI_API_KEY"),
+        (failure(404, "no such model"), "no such model. Check the model's name"),
+        (failure(400, "too\nlong"), r"HTTP 400: too long\.$"),
+        ((200, b"<html>"), "does not reply as the OpenAI API does"),
+        ((200, {"choices": []}), "does not reply as the OpenAI API does"),
+    ],
+)
+def test_a_failure_costs_one_request_and_gives_one_line(server, items, reply, message):
+    server.reply = lambda body: reply
+    with pytest.raises(UserError, match=message):
+        Endpoint(server.url).answer(items, PLAIN)
+    assert len(server.requests) == 1
+
+
+def test_bad_addresses_are_refused(server, items, monkeypatch):
+    monkeypatch.setattr(endpoint_client, "RETRIES", 0)
+    server.models = ["one", "two"]
+    with pytest.raises(UserError, match=r"lists the models one, two. Name one"):
+        Endpoint(server.url)
+    for url in ("http://", "http://127.0.0.1:port/v1#a", "http://[/v1"):
+        with pytest.raises(UserError, match="has the form"):
+            Endpoint(url)
+    with socket.socket() as deaf, pytest.raises(UserError, match="no reply from"):
+        deaf.bind(("127.0.0.1", 0))
+        Endpoint(f"http://127.0.0.1:{deaf.getsockname()[1]}/v1#a").answer(items, PLAIN)
+
+
+def test_the_command_counts_its_requests_and_loads_no_torch(server, items, exam, tmp_path, command):
+    script = "import sys; from leaklab.cli.main import main; main(); assert 'torch' not in sys.modules"
+    out = tmp_path / "tiny.jsonl"
+    done = command(
+        sys.executable, "-c", script, "score", server.url, exam, "--shots", "2", "--json", "--out", out
+    )
+    assert done.stderr.startswith(f"leaklab: sending 22 requests to {server.url}#tiny.\n")
+    result = json.loads(done.stdout)
+    assert (result["accuracy"], result["protocol"]["format"], len(server.requests)) == (1, "letter", 22)
+    assert [turn["role"] for turn in server.requests[0]["messages"]] == ["user", "assistant"] * 2 + ["user"]
+    assert [made.predicted for made in read_logs(out)[0].predictions] == [item.answer for item in items[2:]]
+
+
+def test_free_text_is_judged(server, items, tmp_path):
+    from leaklab.models.judge import Judge, Marking
+
+    sums = [Item(item.id, item.question, (), str(at % 2)) for at, item in enumerate(items[:4])]
+    save_items(tmp_path / "sums.jsonl", sums)
+    server.reply = lambda body: completion("So it is 1.\nQuestion: 7", finish="length")
+    result = api.score(server.url, tmp_path / "sums.jsonl")
+    assert (result.accuracy, result.protocol["judge"], result.warnings) == (0.5, "number", [])
+    hidden = [*sums, replace(sums[0], answer=None)]
+    marked = Endpoint(server.url).answer(hidden, PLAIN, Marking(Judge("number"), ["Question:"], 9))
+    assert [made.correct for made in marked] == [False, True, False, True, None]
+
+
+@pytest.mark.parametrize(
+    "flags", [["--revision", "x"], ["--dtype", "bfloat16"], ["--format", "turns"], ["--judge", "exact"]]
+)
+def test_flags_that_cannot_apply_are_refused_before_any_request(server, exam, refusal, flags):
+    assert flags[0] in refusal("score", server.url, exam, *flags)
+    assert "overwrite" in refusal("score", server.url, exam, "--out", exam)
+    assert not server.requests
