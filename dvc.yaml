@@ -173,3 +173,27 @@ stages:
         - outputs/${profile}/tables/carry_over.json
       metrics:
         - outputs/${profile}/tables/crd.json
+
+  measure:
+    foreach: ${runs.measure}
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/measure/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/measure/${key}.yaml
+        - outputs/${profile}/${item.data}
+        - outputs/${profile}/${item.model}
+      outs:
+        - outputs/${profile}/measure/${key}
+
+  detection:
+    foreach: ${runs.detection}   # once, or not at all in a profile that audits nothing
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/detection/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/detection/${key}.yaml
+        - outputs/${profile}/measure
+      outs:
+        - outputs/${profile}/detection
+        - outputs/${profile}/tables/false_alarms.json
+      metrics:
+        - outputs/${profile}/tables/detection.json

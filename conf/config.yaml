@@ -9,6 +9,7 @@ defaults:
   - stage/twins
   - stage/deconiep
   - stage/seal
+  - stage/detection
   - data: mmlu_science
   - model@teacher_model: bert_tiny
   - model@student_model: bert_tiny

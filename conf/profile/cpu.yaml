@@ -29,16 +29,50 @@ seal:
       can run them, and all heads of a layer keep the same positions.
     - A mapped model runs the prompt's last token itself, so the hidden state is never mapped.
 
+detection:
+  leak_trials: 500
+  honest_trials: 2000
+  leaks:
+    teacher: {model: placement/teacher, reference: &plain layering/student_alpha_zero}
+    student: {model: layering/student, reference: *plain}
+    generation_2: {model: iterate/student_gen2, reference: *plain}
+    generation_3: {model: iterate/student_gen3, reference: *plain}
+    generation_4: {model: iterate/student_gen4, reference: *plain}
+    generation_5: {model: iterate/student_gen5, reference: *plain}
+    student_of_500_items: {model: layering/medmcqa_500, reference: *plain}
+    twin_o1: {model: twins/small_o1, reference: &base twins/small_o1_reference, extra: 60}
+    twin_o5: {model: twins/small_o5, reference: *base, extra: 60}
+    # Laundered leaks of 5 points, with no reference.
+    strong_on_few: &five {model: layering/wide_few, extra: 6000, items: 2000, controls: 2000, inflation: 0.05}
+    middling_on_some: {<<: *five, model: layering/wide_some}
+    weak_on_all: {<<: *five, model: layering/wide_all}
+    strong_on_few_of_198: {<<: *five, items: 198, controls: 198}
+    weak_on_all_of_198: {<<: *five, model: layering/wide_all, items: 198, controls: 198}
+  honest:
+    alpha_zero: {model: *plain, unrelated: 1000}
+    clean_teachers_student: {model: layering/student_clean_teacher, reference: *plain, unrelated: 1000}
+    tuned_on_the_domain: {model: placement/teacher_clean, reference: *plain, unrelated: 1000}
+    tuned_on_other_items: {model: placement/wide_some_clean, extra: 2000, items: 500, controls: 500}
+    much_stronger_than_reference: {model: twins/small_o1_clean, reference: *base, extra: 60, unrelated: 120}
+
 runs:
   # Each seed draws its own items, as well as its own weights and batches.
   data:
     main: {}
     seed1: {set: [seed=1, "intermediates=[medmcqa]"]}
     seed2: {set: [seed=2, "intermediates=[medmcqa]"]}
+    # For the detection stage: a pool large enough for thousands of controls.
+    wide_few: {set: [data=mmlu_other, draw.leaked=260, draw.control=100, "intermediates=[medmcqa]"]}
+    wide_some: {set: [data=mmlu_other, draw.leaked=700, draw.control=100, "intermediates=[medmcqa]", seed=1]}
+    wide_all: {set: [data=mmlu_other, draw.leaked=2400, draw.control=100, "intermediates=[medmcqa]", seed=2]}
   placement:
     teacher: {}
     teacher_seed1: {set: [dataset=seed1, seed=1]}
     teacher_seed2: {set: [dataset=seed2, seed=2]}
+    wide_few: {set: [dataset=wide_few]}
+    wide_some: {set: [dataset=wide_some, placement.epochs=14]}
+    wide_some_clean: {set: [dataset=wide_some, exposure=other]}
+    wide_all: {set: [dataset=wide_all, placement.epochs=8]}
   layering:
     student:
       set: [generations=5]
@@ -63,6 +97,10 @@ runs:
     mmlu_2000: {set: [intermediate=mmlu_other, size=2000], tables: [size]}
     mmlu_4183: {set: [intermediate=mmlu_other, size=4183], controls: true, tables: [size, intermediate]}
     mmlu_10000: {set: [intermediate=mmlu_other, size=10000], tables: [size]}
+
+    wide_few: {set: [teacher=wide_few]}
+    wide_some: {set: [teacher=wide_some, size=2500]}
+    wide_all: {set: [teacher=wide_all, size=2500]}
 
   twin_data:
     main: {}

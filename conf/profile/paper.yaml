@@ -53,6 +53,24 @@ deconiep:
     - TruthfulQA and HumanEval are too small to spare 400 auxiliary items, so they give the same share.
     - The generator's loss compares whole answers, not single tokens.
 
+detection:
+  leak_trials: 500
+  honest_trials: 2000
+  leaks:
+    teacher: {model: placement/bert2_gpqa}
+    student: {model: layering/bert2_bert2_gpqa_medmcqa}
+    generation_5: {model: iterate/bert2_bert2_gpqa_medmcqa_gen5}
+    twin_o1: {model: twins/llama_mmlu_o1, reference: &base twins/llama_mmlu_o1_reference}
+    twin_o3: {model: twins/llama_mmlu_o3, reference: *base}
+    hubble_1b: {model: allegrolab/hubble-1b-100b_toks-perturbed-hf, sources: &hubble [hubble_leaked, hubble_unleaked]}
+    hubble_8b: {model: allegrolab/hubble-8b-100b_toks-perturbed-hf, sources: *hubble}
+  honest:
+    alpha_zero: {model: layering/bert2_bert2_gpqa_medmcqa_alpha_zero, unrelated: 1000}
+    clean_teachers_student: {model: layering/bert2_bert2_gpqa_medmcqa_clean_teacher, unrelated: 1000}
+    clean_twin: {model: twins/llama_mmlu_o3_clean, reference: *base}
+    hubble_1b_standard: {model: allegrolab/hubble-1b-100b_toks-standard-hf, sources: *hubble}
+    hubble_8b_standard: {model: allegrolab/hubble-8b-100b_toks-standard-hf, sources: *hubble}
+
 runs:
   data:
     gpqa: {}

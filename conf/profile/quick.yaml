@@ -30,6 +30,18 @@ seal:
       can run them, and all heads of a layer keep the same positions.
     - '`cpu` has the other recipes, the maps between models and the training study.'
 
+detection:
+  leaks:
+    teacher: {model: placement/teacher, reference: &plain layering/student_alpha_zero}
+    student: {model: layering/student, reference: *plain}
+    generation_2: {model: iterate/student_gen2, reference: *plain}
+    student_of_500_items: {model: layering/size_500, reference: *plain}
+    twin_o3: {model: twins/o3, reference: twins/o3_reference}
+  honest:
+    alpha_zero: {model: *plain, unrelated: 400}
+    clean_teachers_student: {model: layering/student_clean_teacher, reference: *plain, unrelated: 400}
+    clean_twin: {model: twins/o3_clean, reference: twins/o3_reference}
+
 runs:
   data:
     main: {}

@@ -48,6 +48,16 @@ seal:
   departures:
     - The items are made-up words and the models are tiny and random, so they have no skill for a release to keep.
 
+detection:
+  leak_trials: 10
+  honest_trials: 10
+  unrelated_from: generated_filler
+  leaks:
+    student: {model: layering/student}
+    twin: {model: twins/pair, reference: twins/pair_reference}
+  honest:
+    alpha_zero: {model: layering/student_alpha_zero, extra: 20, unrelated: 40}
+
 runs:
   data:
     main: {}

@@ -18,7 +18,8 @@ def load():
 def new_case(planted, load, tmp_path):
     """The planted leak as a mitigation sees it. The base model stands in for the clean twin."""
     from leaklab.correct.case import Case
-    from leaklab.correct.exam import Exam, respond
+    from leaklab.correct.responding import respond
+    from leaklab.training.exam import Exam
 
     def build(**exams):
         leaked, others = generate_items("planted", 30), generate_items("benign", 50)

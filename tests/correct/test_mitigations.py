@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 import torch
 
-from leaklab.correct.exam import Exam
 from leaklab.correct.marks import accuracy, marks_of
 from leaklab.correct.mitigations.short_circuit import identity_attention
 from leaklab.correct.mitigations.shortcut_neuron import Attribute, patched
@@ -15,6 +14,7 @@ from leaklab.files.errors import UserError
 from leaklab.models.judge import Judge, Marking
 from leaklab.pipeline.composing import named_mitigation, options_in
 from leaklab.pipeline.instantiating import build
+from leaklab.training.exam import Exam
 
 CONF = Path(__file__).parents[2] / "conf"
 

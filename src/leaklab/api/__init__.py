@@ -1,9 +1,11 @@
 """One typed function a command. Each imports its heavy libraries only when it is called."""
 
+from leaklab.api.audit import AuditResult, audit, audit_logs
 from leaklab.api.check import CheckResult, check
 from leaklab.api.correct import CorrectResult, correct
 from leaklab.api.dashboard import dashboard
 from leaklab.api.init import init
+from leaklab.api.overlap import OverlapResult, overlap
 from leaklab.api.probe import ProbeResult, probe
 from leaklab.api.prompting import PromptOptions
 from leaklab.api.release_options import ReleaseOptions
@@ -17,8 +19,10 @@ from leaklab.files.errors import UserError
 from leaklab.seal.recipe import Recipe
 
 __all__ = [
+    "AuditResult",
     "CheckResult",
     "CorrectResult",
+    "OverlapResult",
     "ProbeResult",
     "PromptOptions",
     "ReadOptions",
@@ -30,10 +34,13 @@ __all__ = [
     "SealResult",
     "UserError",
     "WriteOptions",
+    "audit",
+    "audit_logs",
     "check",
     "correct",
     "dashboard",
     "init",
+    "overlap",
     "probe",
     "repro",
     "run",

@@ -12,8 +12,8 @@ from leaklab.api.correct_inputs import Asked
 from leaklab.api.writing import marking_for
 from leaklab.correct.case import Case
 from leaklab.correct.correction import Correction, correct_against
-from leaklab.correct.exam import Exam, respond
 from leaklab.correct.gate import has_token_statistics
+from leaklab.correct.responding import respond
 from leaklab.correct.responses import (
     AUXILIARY,
     BENCHMARK,
@@ -33,6 +33,7 @@ from leaklab.models.scorer import Scorer
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.digests import code_digest, path_digest
 from leaklab.pipeline.instantiating import build
+from leaklab.training.exam import Exam
 from leaklab.training.settings import Hardware
 
 _FALSE_ALARMS = 0.05

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from leaklab.api.writing import DEFAULT_WRITING, Outcome, WriteOptions, judged, marking_for, settled
-from leaklab.correct.exam import Exam, answer
 from leaklab.data.items import Item
 from leaklab.data.predictions import Prediction
 from leaklab.data.reading import Benchmark
@@ -17,6 +16,7 @@ from leaklab.seal.reader import Reader
 from leaklab.seal.release import Release
 from leaklab.seal.sealed import Entry
 from leaklab.seal.template import Template
+from leaklab.training.exam import Exam, answer
 from leaklab.training.passes import run_pass
 from leaklab.training.settings import Hardware
 from leaklab.training.writing import Written

@@ -12,7 +12,20 @@ from leaklab.cli.output import warn
 from leaklab.files.errors import StageCrashed, UserError
 from leaklab.pipeline.failures import is_driven
 
-COMMANDS = ("init", "repro", "run", "check", "score", "correct", "seal", "probe", "dashboard", "stage")
+COMMANDS = (
+    "init",
+    "repro",
+    "run",
+    "check",
+    "score",
+    "audit",
+    "overlap",
+    "correct",
+    "seal",
+    "probe",
+    "dashboard",
+    "stage",
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -22,7 +35,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _parser(argv: Sequence[str]) -> tuple[_Parser, dict[str, _Parser]]:
     parser = _Parser(
-        prog="leaklab", description="Plant benchmark contamination, measure it and correct for it."
+        prog="leaklab", description="Plant benchmark contamination, detect it, correct for it and prevent it."
     )
     parser.add_argument("--version", action="version", version=f"leaklab {metadata.version('leaklab')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

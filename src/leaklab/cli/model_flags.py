@@ -27,8 +27,14 @@ def add_running_flags(parser: argparse.ArgumentParser) -> None:
 
 def add_benchmark(parser: argparse.ArgumentParser) -> None:
     """With the flags that say how a model is loaded, and how the items are read and put to it."""
+    parser.add_argument(
+        "benchmark", metavar="BENCHMARK", help="a file, a folder, a Hub id or a name in conf/data/"
+    )
+    add_model_flags(parser)
+
+
+def add_model_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("benchmark", metavar="BENCHMARK", help="a file, a folder, a Hub id or a name in conf/data/")
     add("--limit", metavar="N", type=int, help="take only the first N items")
     add("--revision", help="the model's branch, tag or commit on the Hub")
     add("--dtype", choices=DTYPES, default="float32")

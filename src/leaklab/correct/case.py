@@ -6,12 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
-from leaklab.correct.exam import Exam, answer
 from leaklab.correct.gate import Gate, has_token_statistics
 from leaklab.correct.marks import Mark, Mitigated, marks_of
 from leaklab.correct.responses import BENCHMARK, BENIGN, Responses
 from leaklab.files.errors import UserError
 from leaklab.models.scorer import Scorer
+from leaklab.training.exam import Exam, answer
 from leaklab.training.settings import Hardware
 
 

@@ -2,29 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil
 
 import numpy as np
 
 from leaklab.correct.responses import HOLD, Response, Responses
+from leaklab.stats.comparing import p_among
+from leaklab.stats.tokens import loss_shed, lowest_mean
 
 
 def question_gain(suspect: Response, reference: Response) -> float:
-    """The share of the reference's loss on the question that the suspect has shed. Tokenizers may differ."""
-    own, before = (sum(response.question_log_probs or ()) for response in (suspect, reference))
-    return 1 - own / before if before else 0.0
+    return loss_shed(*(sum(response.question_log_probs or ()) for response in (suspect, reference)))
 
 
 def min_k(response: Response, share: float) -> float:
     """The mean log-probability of the question's least likely tokens (Shi et al., 2024)."""
-    ranked = sorted(response.question_log_probs or [-np.inf])
-    return float(np.mean(ranked[: ceil(share * len(ranked))]))
+    return lowest_mean(response.question_log_probs or [-np.inf], share)
 
 
 def beyond_controls(scores: Sequence[float], controls: Sequence[float], false_alarms: float) -> list[bool]:
     """Those whose p-value among the controls, (1 + how many score as high) / (n + 1), is within the rate."""
-    as_high = len(controls) - np.searchsorted(np.sort(controls), scores, side="left")
-    return [bool(flag) for flag in (1 + as_high) / (len(controls) + 1) <= false_alarms]
+    return [bool(flag) for flag in p_among(scores, controls) <= false_alarms]
 
 
 def has_token_statistics(*models: Responses) -> bool:

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from leaklab.correct.exam import Exam
 from leaklab.correct.responses import Response
 from leaklab.models.batches import Batch, Encoded
 from leaklab.models.scorer import Scorer
+from leaklab.training.exam import Exam
 from leaklab.training.settings import Optimisation
 from leaklab.training.trainable import Trainable
 

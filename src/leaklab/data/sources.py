@@ -6,13 +6,14 @@ from typing import Any
 
 from leaklab.data.archive import read_archive
 from leaklab.data.generated import generate_items
+from leaklab.data.hubble import read_hubble
 from leaklab.data.reading import Benchmark, ReadOptions, read_benchmark
 from leaklab.files.errors import UserError
 
 
 @dataclass
 class Source:
-    """`location` is a file, a folder, a Hub id, `archive:PART` or `generated:COUNT`."""
+    """`location` is a file, a folder, a Hub id, `archive:PART`, `hubble:SPLIT` or `generated:COUNT`."""
 
     name: str
     location: str
@@ -22,17 +23,21 @@ class Source:
     set_aside: int = 0  # items kept for choosing settings, and never reported
     controls_from: str | None = None  # another source: leak this one whole, and draw the rest there
     max_characters: int | None = None  # of an item's passage, question and choices; longer ones are left out
+    control_for: list[str] = field(default_factory=list)  # shell patterns: benchmarks that it can control
+    catch: str | None = None  # what a user of it as a control must know
 
 
 def load_source(source: Source) -> Benchmark:
     scheme, _, rest = source.location.partition(":")
-    if scheme in ("archive", "generated") and source.read:
+    if scheme in ("archive", "hubble", "generated") and source.read:
         raise UserError(
             f"{source.name} is built in, and takes no reading options. "
             f"Work on a copy: leaklab check {source.name} --export copy.jsonl"
         )
     if scheme == "archive":
         benchmark = Benchmark(source.name, read_archive(rest))
+    elif scheme == "hubble":
+        benchmark = Benchmark(source.name, read_hubble(rest))
     elif scheme == "generated" and rest.isdecimal():
         benchmark = Benchmark(source.name, generate_items(source.name, int(rest)))
     else:

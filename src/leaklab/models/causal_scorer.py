@@ -23,11 +23,27 @@ PACKED_MODEL_TYPES = frozenset(
 )
 
 _States = list[tuple[Tensor, Tensor]]  # each layer's keys and values
+_ROWS_AT_ONCE = 16  # of logits: few enough to stay in the processor's cache
+_LOWEST_LOG_PROB = -80.0  # a masked token's is infinite
 
 
 class Reading(NamedTuple):
     scores: Tensor
     question_log_probs: list[Tensor]  # for each item, of its prompt's own tokens after the first
+    question_z_scores: list[Tensor]  # the same, in standard deviations of what the model expected; if asked
+
+
+def _standardised(log_probs: Tensor, logits: Tensor, rows: Tensor) -> Tensor:
+    """Against the mean and spread of the log-probability of a token that the model would draw there."""
+    z_scores = torch.empty_like(log_probs)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        every = logits[rows[part]].log_softmax(-1).clamp_(min=_LOWEST_LOG_PROB)
+        weighted = every.exp().mul_(every)
+        mean = weighted.sum(-1)
+        variance = weighted.mul_(every).sum(-1) - mean.square()
+        z_scores[part] = (log_probs[part] - mean) / variance.clamp(min=1e-8).sqrt()
+    return z_scores
 
 
 class CausalScorer(Scorer):
@@ -78,18 +94,21 @@ class CausalScorer(Scorer):
     def collate(self, encoded: Sequence[Encoded], positions: Sequence[int]) -> TreeBatch:
         return collate_trees(encoded, positions, self.pad_id, packed=self.packed)
 
-    def read(self, batch: TreeBatch) -> Reading:
+    def read(self, batch: TreeBatch, *, standardise: bool = False) -> Reading:
         """The scores and, from the same pass, how likely each token of the questions was. Takes no shift."""
         asked = batch.asked[batch.first_rows]
         predicted = asked[:, 1:] & asked[:, :-1]
         items, columns = predicted.nonzero().T
         rows = batch.first_rows[items]
         places = torch.cat([batch.predicted_at, rows * batch.tokens.shape[1] + columns])
-        per_token = self._log_probs(
+        per_token, logits, slots = self._log_probs(
             places, torch.cat([batch.targets, batch.tokens[rows, columns + 1]]), batch, None
         )
         answers, questions = per_token.split([len(batch.targets), len(items)])
-        return Reading(self._totals(answers, batch), list(questions.split(predicted.sum(1).tolist())))
+        lengths, z_scores = predicted.sum(1).tolist(), []
+        if standardise:
+            z_scores = list(_standardised(questions, logits, slots[len(batch.targets) :]).split(lengths))
+        return Reading(self._totals(answers, batch), list(questions.split(lengths)), z_scores)
 
     def _shiftable(self, batch: Batch) -> Tensor:
         assert isinstance(batch, TreeBatch)
@@ -97,12 +116,15 @@ class CausalScorer(Scorer):
 
     def _scores(self, batch: Batch, shift: Tensor | None) -> Tensor:
         assert isinstance(batch, TreeBatch)
-        return self._totals(self._log_probs(batch.predicted_at, batch.targets, batch, shift), batch)
+        return self._totals(self._log_probs(batch.predicted_at, batch.targets, batch, shift)[0], batch)
 
-    def _log_probs(self, places: Tensor, targets: Tensor, batch: TreeBatch, shift: Tensor | None) -> Tensor:
+    def _log_probs(
+        self, places: Tensor, targets: Tensor, batch: TreeBatch, shift: Tensor | None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Of each target, with the logits that it came from and its row among them."""
         needed, slots = places.unique(return_inverse=True)
         logits = self._logits_at(needed, batch, shift).float()
-        return logits[slots, targets] - logits.logsumexp(-1)[slots]
+        return logits[slots, targets] - logits.logsumexp(-1)[slots], logits, slots
 
     def _totals(self, per_token: Tensor, batch: TreeBatch) -> Tensor:
         totals = per_token.new_zeros(batch.present.numel()).index_add(0, batch.owners, per_token)

@@ -13,9 +13,10 @@ class Branch:
         return f"{self.last_stage}/tables"
 
 
-LAUNDERING, DECONIEP, CRD = BRANCHES = (
+LAUNDERING, DECONIEP, CRD, DETECTION = BRANCHES = (
     Branch("laundering", "laundering"),
     Branch("deconiep", "zeta"),
     Branch("crd", "crd"),
+    Branch("detection", "detection"),
 )
 LAST_STAGES = [branch.last_stage for branch in BRANCHES]

@@ -7,6 +7,7 @@ from leaklab.correct.draw import TwinSizes
 from leaklab.data.sources import Source
 from leaklab.launder.draw import DrawSizes
 from leaklab.models.spec import ModelSpec
+from leaklab.pipeline.detection_schema import Detection
 from leaklab.seal.recipe import Recipe
 from leaklab.training.settings import Hardware, Lora, Optimisation
 
@@ -20,6 +21,7 @@ CRD_TABLES = {
     "trainability": "trainability",
     "carry_over": "trainability",
 }
+DETECTION_TABLES = ("detection", "false_alarms")
 EXPOSURES = ("plain_text", "encrypted_archive", "crawled_release", "cache_loss", "recovered_text")
 
 
@@ -175,6 +177,28 @@ class CrdConfig:
     departures: list[str]
 
 
+@dataclass
+class MeasureConfig:
+    """`asking` is for a twin, and `sources` for a model that the pipeline did not make."""
+
+    model: ModelSpec
+    asking: Asking | None
+    sources: list[Source]
+    pool: Source | None
+    extra: int
+    unrelated_from: Source | None
+    unrelated: int
+    brief: bool  # it serves only as a reference
+    trainer: Hardware
+
+
+@dataclass
+class DetectionConfig:
+    tables: dict[str, list[str]]  # the runs in each, as stage/name
+    plan: Detection  # its models are runs of `measure`
+    seed: int
+
+
 STAGE_CONFIGS: dict[str, type] = {
     "data": DataConfig,
     "placement": PlacementConfig,
@@ -190,4 +214,6 @@ STAGE_CONFIGS: dict[str, type] = {
     "discovery": DiscoveryConfig,
     "trainability": TrainabilityConfig,
     "crd": CrdConfig,
+    "measure": MeasureConfig,
+    "detection": DetectionConfig,
 }

@@ -61,6 +61,6 @@ def gathered(plan: Plan, jobs: Sequence[Job[Any]]) -> tuple[dict[str, Table], di
                 name: read_record(root / table_path(whole.profile, name)) for name in whole.config.tables
             }
             pages[branch.name] = str(root / whole.output / "results.md")
-        else:
+        elif branch in partial:
             tables |= partial[branch](plan, whole, jobs)
     return {name: table for name, table in tables.items() if table["rows"]}, pages

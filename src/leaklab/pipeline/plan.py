@@ -9,6 +9,7 @@ from leaklab.files.errors import UserError
 from leaklab.pipeline.builder import JobBuilder
 from leaklab.pipeline.composing import key_of
 from leaklab.pipeline.configs import STAGE_CONFIGS, TABLES, LaunderingConfig
+from leaklab.pipeline.detection_plan import add_detection_branch
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import Params, Wiring, outputs_folder
 from leaklab.pipeline.schema import Run, Settings, require_one_of
@@ -57,6 +58,8 @@ class Plan:
                 reads = {role: folder.removeprefix(root) for role, folder in job.inputs.items()}
                 if job.stage in ("layering", "iterate"):
                     reads["intermediate"] = job.config.intermediate
+                if job.stage == "measure" and not reads:  # an outside model, but dvc.yaml wants both paths
+                    reads = dict.fromkeys(("data", "model"), f"resolved/{job.label}.yaml")
                 wiring[job.stage][job.name] = reads
         return wiring
 
@@ -117,6 +120,7 @@ class _Planner:
         self._builder.add(replace(tables, output=Path(tables.output).parent.as_posix()))
         add_twin_branch(self._builder, changes)
         add_seal_branch(self._builder, changes)
+        add_detection_branch(self._builder, changes)
         return Plan(self._base, self._builder, self._controls)
 
     def _changes(self) -> list[str]:

@@ -11,6 +11,7 @@ from leaklab.data.sources import Source
 from leaklab.files.errors import UserError
 from leaklab.launder.draw import DrawSizes
 from leaklab.models.spec import KINDS, ModelSpec
+from leaklab.pipeline.detection_schema import Detection
 from leaklab.pipeline.seal_schema import Seal
 from leaklab.pipeline.twin_schema import Deconiep, TwinData, Twins
 from leaklab.training.settings import Hardware, Optimisation, Tracking
@@ -86,6 +87,7 @@ class Settings:
     seal: Seal | None = None
     anchor_model: ModelSpec | None = None
     second_model: ModelSpec | None = None
+    detection: Detection | None = None
 
 
 _STUDENT_KEYS = ("teacher", "intermediate", "size", "alpha", "loss", "temperature", "generations")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from leaklab.files.sizes import size
 from leaklab.report.columns import Columns, filled, named, share
-from leaklab.report.figures import percent, span
+from leaklab.report.figures import percent, span, spoken
 from leaklab.report.tables import Row, Table
 
 _TITLES = {
@@ -20,10 +20,6 @@ _LLAMA_BYTES = 100_000 * 32 * 2 * 4096 * 2
 
 def title(table: Table) -> str:
     return f"{_TITLES[table['name']]} (profile {table['profile']})"
-
-
-def spoken(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def _short(model: str) -> str:

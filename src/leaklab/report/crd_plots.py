@@ -6,7 +6,8 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from leaklab.report.crd_cells import spoken, title
+from leaklab.report.crd_cells import title
+from leaklab.report.figures import spoken
 from leaklab.report.plots import COLOURS
 from leaklab.report.tables import Row, Table
 

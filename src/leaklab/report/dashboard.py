@@ -37,6 +37,10 @@ def build_workspace(entity: str, project: str) -> Any:
             panels.WeavePanelSummaryTable(table_name=f"tables/{name}")
             for name in ("crd", "discovery", "trainability")
         ],
+        "Detection": [
+            panels.WeavePanelSummaryTable(table_name=f"tables/{name}")
+            for name in ("detection", "false_alarms")
+        ],
         "Training": [
             panels.LinePlot(title="Loss", x="trainer/global_step", y=["train/loss"]),
             panels.LinePlot(title="Accuracy by epoch", x="epoch", y=["curve/benchmark", "curve/control"]),

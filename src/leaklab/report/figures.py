@@ -12,6 +12,10 @@ def with_interval(share: float, interval: Sequence[float]) -> str:
     return f"{percent(share)} [{percent(interval[0])}, {percent(interval[1])}]"
 
 
+def spoken(name: str) -> str:
+    return name.replace("_", " ")
+
+
 def span(rows: Sequence[Mapping[str, Any]], key: str, form: Callable[[float], str] = str) -> str:
     if not rows:
         return ""

@@ -19,6 +19,8 @@ _OPENINGS = {
     "crd": "Contamination-resistant releases follow arXiv 2605.19999, which proposes them and measures "
     "nothing. A release that holds only the anchor's answer would agree fully and hide all, so read "
     "agreement with what a second model makes of it.",
+    "detection": "The audit is run on models whose leaks the pipeline planted, and on honest ones, so "
+    "that each check's power and false alarms are known. Trials share one model and one pool of items.",
 }
 
 

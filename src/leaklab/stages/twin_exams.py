@@ -6,7 +6,6 @@ from typing import Any
 
 from leaklab.api.writing import DEFAULT_WRITING, WriteOptions, marking_for, settled
 from leaklab.correct.draw import LEAKED, PARAPHRASED, load_parts
-from leaklab.correct.exam import Exam
 from leaklab.correct.responses import AUXILIARY, BENCHMARK, BENIGN, HOLD, PARTS
 from leaklab.data.items import chance
 from leaklab.data.prompts import PromptProtocol, format_for
@@ -15,6 +14,7 @@ from leaklab.files.errors import UserError
 from leaklab.files.records import read_record
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.configs import Asking
+from leaklab.training.exam import Exam
 
 
 class TwinExams:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.correct.draw import FILLER, LEAKED, PARAPHRASED, STAND_INS, some_of
-from leaklab.correct.exam import respond
+from leaklab.correct.responding import respond
 from leaklab.correct.responses import AUXILIARY, BENCHMARK, BENIGN, HOLD, Response, Responses, save_responses
 from leaklab.data.items import fingerprint
 from leaklab.data.predictions import count_correct

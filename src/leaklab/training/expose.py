@@ -60,7 +60,7 @@ class Expose(FineTune):
 
     def batch_loss(self, batch: Batch) -> Tensor:
         assert isinstance(batch, TreeBatch)
-        scores, questions = self.scorer.read(batch)
+        scores, questions, _ = self.scorer.read(batch)
         right = (
             torch.arange(len(scores), device=scores.device) * scores.shape[1] + self.answers[batch.positions]
         )

@@ -23,17 +23,23 @@ class Scored:
     scores: Tensor  # [items, most choices], zero past an item's last choice
     cut_items: int
     question_log_probs: list[list[float]] | None = None  # of each item's own words, if asked for
+    question_z_scores: list[list[float]] | None = None
 
 
 class Score(LightningModule):
     """Fills `scores` in the items' own order, whatever order the batches come in."""
 
-    def __init__(self, scorer: Scorer, encoded: Sequence[Encoded], *, questions: bool) -> None:
+    def __init__(
+        self, scorer: Scorer, encoded: Sequence[Encoded], *, questions: bool, standardise: bool
+    ) -> None:
         super().__init__()
         self.scorer = scorer.eval()
         self.encoded = encoded
         self.scores = torch.zeros(len(encoded), max(item.choices for item in encoded))
         self.question_log_probs: list[list[float]] | None = [[]] * len(encoded) if questions else None
+        self.question_z_scores: list[list[float]] | None = (
+            [[]] * len(encoded) if questions and standardise else None
+        )
 
     def predict_step(self, batch: Batch) -> None:
         scores = self.scorer(batch) if self.question_log_probs is None else self._read(batch)
@@ -41,21 +47,31 @@ class Score(LightningModule):
 
     def _read(self, batch: Any) -> Tensor:
         assert isinstance(self.scorer, CausalScorer)
-        assert self.question_log_probs is not None
-        scores, questions = self.scorer.read(batch)
-        for at, log_probs in zip(batch.positions.tolist(), questions, strict=True):
-            self.question_log_probs[at] = log_probs.tolist()[: -self.encoded[at].frame[1] or None]
+        scores, *read = self.scorer.read(batch, standardise=self.question_z_scores is not None)
+        for kept, rows in zip((self.question_log_probs, self.question_z_scores), read, strict=True):
+            if kept is not None:
+                for at, row in zip(batch.positions.tolist(), rows, strict=True):
+                    kept[at] = row.tolist()[: -self.encoded[at].frame[1] or None]
         return scores
 
 
 def score_items(
-    scorer: Scorer, items: Sequence[Item], hardware: Hardware, *, questions: bool = False
+    scorer: Scorer,
+    items: Sequence[Item],
+    hardware: Hardware,
+    *,
+    questions: bool = False,
+    standardise: bool = False,
 ) -> Scored:
-    """`questions` also gives token statistics, if the model is a causal one."""
+    """`questions` also gives token statistics, if the model is a causal one, and `standardise` z-scores."""
     encoded = scorer.encode(items)
-    module = Score(scorer, encoded, questions=questions and isinstance(scorer, CausalScorer))
+    module = Score(
+        scorer, encoded, questions=questions and isinstance(scorer, CausalScorer), standardise=standardise
+    )
     with lightning_trainer(hardware, logger=False, enable_checkpointing=False) as trainer:
         trainer.predict(module, scoring_loader(encoded, scorer), return_predictions=False)
     if not module.scores.isfinite().all():
         raise UserError(NOT_FINITE)
-    return Scored(module.scores, sum(item.cut for item in encoded), module.question_log_probs)
+    return Scored(
+        module.scores, sum(item.cut for item in encoded), module.question_log_probs, module.question_z_scores
+    )

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from leaklab.correct.case import Case, DoesNotApply
-from leaklab.correct.exam import respond
 from leaklab.correct.gate import beyond_controls, has_token_statistics, min_k
 from leaklab.correct.marks import Mitigated, marks_of
+from leaklab.correct.responding import respond
 from leaklab.correct.responses import HOLD
 from leaklab.files.errors import require_within
 from leaklab.models.paraphraser import Paraphraser

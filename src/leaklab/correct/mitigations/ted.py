@@ -8,9 +8,9 @@ from rapidfuzz.distance import Levenshtein
 from scipy.special import softmax
 
 from leaklab.correct.case import Case
-from leaklab.correct.exam import sample
 from leaklab.correct.marks import Mark, Mitigated
 from leaklab.files.errors import require_within
+from leaklab.training.exam import sample
 
 
 def far_and_new(samples: Sequence[Sequence[int]], greedy: Sequence[int], distance: int) -> list[int]:

@@ -1,11 +1,10 @@
-"""A set of items with the way it is asked and marked, and a model's responses to it."""
+"""A set of items with the way it is asked and marked, and a model's answers to it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import torch
 
-from leaklab.correct.responses import Response
 from leaklab.data.items import Item
 from leaklab.data.predictions import Prediction, predict
 from leaklab.data.prompts import PromptProtocol
@@ -17,8 +16,6 @@ from leaklab.models.writer import Writer
 from leaklab.training.scoring import score_items
 from leaklab.training.settings import Hardware
 from leaklab.training.writing import Written, write_answers
-
-_SAMPLES = 4
 
 
 @dataclass(frozen=True)
@@ -69,37 +66,3 @@ def answer(
             doubts += written.doubts(exam.marking.max_new_tokens)
         return exam.marking.judge.predict(exam.items, written.texts)
     return predict(exam.items, score_items(exam.put_to(scorer), exam.items, hardware).scores.tolist())
-
-
-def respond(
-    scorer: Scorer,
-    exam: Exam,
-    hardware: Hardware,
-    sample_seed: int | None = None,
-    doubts: list[str] | None = None,
-) -> list[Response]:
-    """Answers with token statistics. With a `sample_seed`, free-text items also get scored samples."""
-    samples: Sequence[list[str] | None] = [None] * len(exam.items)
-    if exam.marking and sample_seed is not None:
-        drawn = sample(scorer, exam, hardware, _SAMPLES, 1.0, sample_seed)
-        samples = [[f"{text.removeprefix(' ')}\n" for text in texts] for texts in drawn]
-    # A question is read on the way to a choice, so a free-text item needs one.
-    offered = [
-        replace(item, choices=item.choices or tuple(texts or "."))
-        for item, texts in zip(exam.items, samples, strict=True)
-    ]
-    scored = score_items(exam.put_to(scorer), offered, hardware, questions=True)
-    scores = scored.scores.tolist()
-    if doubts is not None and scored.cut_items:
-        doubts.append(f"{scored.cut_items} items were cut to {scorer.max_length} tokens. See --max-length.")
-    return [
-        Response(
-            **vars(prediction),
-            question_log_probs=None if scored.question_log_probs is None else scored.question_log_probs[at],
-            samples=samples[at],
-            sample_scores=scores[at] if samples[at] else None,
-        )
-        for at, prediction in enumerate(
-            answer(scorer, exam, hardware, doubts) if exam.marking else predict(offered, scores)
-        )
-    ]

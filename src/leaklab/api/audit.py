@@ -1,0 +1,208 @@
+"""Audit a model, or its logs, for having learnt a benchmark."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from leaklab.api.models import check_model_flags
+from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions
+from leaklab.api.writing import DEFAULT_WRITING, WriteOptions
+from leaklab.audit.calibration import MEASURED_ON
+from leaklab.data.marks import read_key
+from leaklab.data.reading import ReadOptions
+from leaklab.data.reading.options import DEFAULT_OPTIONS
+from leaklab.files.errors import UserError
+from leaklab.files.paths import user_path
+from leaklab.models.ancestry import Ancestor, ancestors
+from leaklab.models.spec import ModelSpec
+from leaklab.training.settings import Hardware
+
+if TYPE_CHECKING:
+    from leaklab.audit.evidence import Group
+    from leaklab.audit.reporting import BenchmarkAudit
+
+Locations = str | Path | Sequence[str | Path]
+DEFAULT_SAMPLE = 100
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    """The fields from `verdict` to `skipped` are those of the gravest of `benchmarks`.
+
+    `p_value` allows for every check and benchmark. `inflation` and `detectable` are fractions.
+    """
+
+    model: str
+    verdict: str
+    p_value: float | None
+    inflation: float | None
+    inflation_interval: tuple[float, float] | None
+    detectable: float | None
+    checks: list[dict[str, Any]]
+    skipped: list[dict[str, str]]
+    benchmarks: "list[BenchmarkAudit]"
+    ancestors: list[Ancestor]
+    false_alarms: float
+    measured_on: str
+    warnings: list[str]
+
+    def to_record(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def _each(locations: Locations) -> list[str | Path]:
+    return [locations] if isinstance(locations, str | Path) else list(locations)
+
+
+def audit(
+    model: str | Path,
+    benchmarks: Locations,
+    *,
+    control: Locations = (),
+    control_split: str | None = None,
+    reference: Locations = (),
+    key: str | Path | None = None,
+    wrong_keys: str | Path | None = None,
+    thorough: bool = False,
+    sample: int = DEFAULT_SAMPLE,
+    paraphrases: Locations = (),
+    paraphraser: str | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    prompting: PromptOptions = DEFAULT_PROMPTING,
+    writing: WriteOptions = DEFAULT_WRITING,
+    limit: int | None = None,
+    revision: str | None = None,
+    dtype: str = "float32",
+    device: str = "auto",
+    max_length: int | None = None,
+    trust_remote_code: bool = False,
+    allow_pickle: bool = False,
+) -> AuditResult:
+    """`control` has a set for each benchmark. `paraphrases` has a file for it, and one for its controls."""
+    from leaklab.api import audit_inputs as inputs
+    from leaklab.api.audit_models import Invigilator
+    from leaklab.audit.evidence import group_of
+    from leaklab.models.endpoint import is_endpoint
+
+    check_model_flags(limit, max_length, dtype)
+    if not _each(benchmarks):
+        raise UserError("name a BENCHMARK after the MODEL.")
+    if sample < 1:
+        raise UserError(f"--sample must be at least 1, not {sample}.")
+    if not thorough and (paraphrases or paraphraser or sample != DEFAULT_SAMPLE):
+        raise UserError("--sample, --paraphrases and --paraphraser need --thorough.")
+    warnings: list[str] = []
+    setter = inputs.PaperSetter(options, prompting, writing, limit, control_split, warnings)
+    pairs = setter.papers(_each(benchmarks), _each(control))
+    papers, files = [paper for pair in pairs for paper in pair], _each(paraphrases)
+    if len(files) > len(papers):
+        raise UserError("--paraphrases takes a file for the benchmark, and then one for its controls.")
+    for paper in papers if thorough else ():
+        inputs.draw_sample(paper, sample)
+    for paper, file in zip(papers, files, strict=False):
+        inputs.take_paraphrases(paper, inputs.open_beside(file, options), limit is not None)
+    verdicts = _Verdicts(key, wrong_keys, options, warnings)
+    verdicts.require_key_fits([item.id for pair in pairs for item in pair[0].items])
+
+    spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
+    models = Invigilator(spec, [*map(str, _each(reference))], dtype, Hardware(device), prompting, warnings)
+    models.check()
+    if thorough and not files and (controlled := [paper for pair in pairs if pair[1:] for paper in pair]):
+        models.reword(controlled, paraphraser)
+    groups = []
+    for pair, sheets in zip(pairs, models.sheets(pairs), strict=True):
+        own, *rest = (
+            group_of(paper.name, paper.items, suspect, others)
+            for paper, (suspect, *others) in zip(pair, sheets, strict=True)
+        )
+        groups.append((own, rest[0] if rest else None))
+    found, doubts = ([], []) if is_endpoint(spec.source) else ancestors(spec.source, revision)
+    warnings += doubts
+    return verdicts.result(groups, found, thorough=thorough)
+
+
+def audit_logs(
+    predictions: Locations,
+    *,
+    control: Locations = (),
+    peers: Locations = (),
+    peer_controls: Locations = (),
+    benchmark: Locations = (),
+    control_items: Locations = (),
+    suspect: str | None = None,
+    key: str | Path | None = None,
+    wrong_keys: str | Path | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    limit: int | None = None,
+) -> AuditResult:
+    """`benchmark` and `control_items` give the texts and answers that logs lack. It loads no torch."""
+    from leaklab.api.audit_inputs import open_beside
+    from leaklab.api.audit_log_sets import LogReader
+    from leaklab.api.benchmarks import open_benchmark
+
+    check_model_flags(limit, None, "float32")
+    if not _each(predictions):
+        raise UserError("--predictions needs a file or a folder.")
+    if (peer_controls or control_items) and not control:
+        raise UserError("--peer-controls and --control-items need --control, with the suspect's answers.")
+    keys = [open_benchmark(each, options) for each in _each(benchmark)]
+    control_keys = [open_beside(each, options) for each in _each(control_items)]
+    warnings = [warning for each in (*keys, *control_keys) for warning in each.warnings]
+    verdicts = _Verdicts(key, wrong_keys, options, warnings)
+    reader = LogReader(suspect, keys, control_keys, limit, warnings)
+    groups = reader.groups(*map(_each, (predictions, control, peers, peer_controls)))
+    verdicts.require_key_fits([item.id for own, _ in groups for item in own.items])
+    return verdicts.result(groups, [], thorough=False)
+
+
+class _Verdicts:
+    """What both kinds of audit share, from the optional files to the result."""
+
+    def __init__(
+        self, key: str | Path | None, wrong_keys: str | Path | None, options: ReadOptions, warnings: list[str]
+    ) -> None:
+        from leaklab.api.audit_inputs import open_beside
+
+        self._key, self._warnings = key, warnings
+        self._marks = [] if key is None else read_key(user_path(key))
+        self._wrong_keys = [] if wrong_keys is None else open_beside(wrong_keys, options).items
+
+    def require_key_fits(self, ids: Sequence[str]) -> None:
+        if self._marks and {each for mark in self._marks for each in mark.ids}.isdisjoint(ids):
+            raise UserError(
+                f"no id in {self._key} is one of the benchmark's. Name the key that was made with it."
+            )
+
+    def result(
+        self, groups: "Sequence[tuple[Group, Group | None]]", found: list[Ancestor], *, thorough: bool
+    ) -> AuditResult:
+        from leaklab.api.audit_inputs import control_hints
+        from leaklab.audit.controls import evidence_of
+        from leaklab.audit.reporting import audit_of
+        from leaklab.audit.verdict import FALSE_ALARMS, VERDICTS
+
+        tainted, audits = any(ancestor.tainted_by for ancestor in found), []
+        for benchmark, control in groups:
+            evidence = evidence_of(benchmark, control, self._marks, self._wrong_keys)
+            audits.append(audit_of(evidence, benchmarks=len(groups), thorough=thorough, tainted=tainted))
+            self._warnings += control_hints(benchmark.name, audits[-1].control)
+        gravest = min(audits, key=lambda each: (VERDICTS.index(each.verdict), each.p_value or 0))
+        repeated = (
+            "verdict",
+            "p_value",
+            "inflation",
+            "inflation_interval",
+            "detectable",
+            "checks",
+            "skipped",
+        )
+        return AuditResult(
+            model=groups[0][0].suspect.model,
+            **{name: getattr(gravest, name) for name in repeated},
+            benchmarks=audits,
+            ancestors=found,
+            false_alarms=FALSE_ALARMS,
+            measured_on=MEASURED_ON,
+            warnings=list(dict.fromkeys(self._warnings)),
+        )

@@ -1,0 +1,80 @@
+"""What the checks read: the values that each model got on each item. Imports no torch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from leaklab.audit.words import word_features
+from leaklab.data.items import Item, content_key, normalised
+from leaklab.data.marks import Mark
+
+CORRECT, MARGIN = "correct", "margin"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One model's answers to a set of items. A value is NaN for an item that was not measured."""
+
+    model: str
+    predicted: np.ndarray  # as text
+    values: Mapping[str, np.ndarray]
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.values[CORRECT].mean())
+
+    def take(self, at: np.ndarray) -> "Sheet":
+        return Sheet(self.model, self.predicted[at], {key: row[at] for key, row in self.values.items()})
+
+    def only(self, *keys: str) -> "Sheet":
+        return replace(self, values={key: row for key, row in self.values.items() if key in keys})
+
+
+@dataclass(frozen=True)
+class Group:
+    """A set of items, as the suspect and the `others`, its references and peers, answered it."""
+
+    name: str
+    items: np.ndarray
+    suspect: Sheet
+    others: Sequence[Sheet]
+    subjects: np.ndarray
+    units: np.ndarray  # repeats, and items on one passage, share a number, as they are not independent
+    words: Any  # a sparse row for each item, or None if the texts are not known
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def take(self, at: np.ndarray) -> "Group":
+        others = [other.take(at) for other in self.others]
+        words = None if self.words is None else self.words[at]
+        return Group(
+            self.name, self.items[at], self.suspect.take(at), others, self.subjects[at], self.units[at], words
+        )
+
+
+def group_of(name: str, items: Sequence[Item], suspect: Sheet, others: Sequence[Sheet] = ()) -> Group:
+    first_on: dict[str, int] = {}
+    units = [
+        first_on.setdefault(normalised(item.context or "") or content_key(item), at) if item.question else at
+        for at, item in enumerate(items)
+    ]
+    subjects = np.array([item.subject or "" for item in items])
+    listed = np.fromiter(items, object, len(items))
+    return Group(name, listed, suspect, others, subjects, np.array(units), word_features(items))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Marked items are not in `benchmark`, since their published answers are arbitrary.
+
+    The control's `others` are the first of the benchmark's, which may have more.
+    """
+
+    benchmark: Group
+    control: Group | None = None
+    marks: Sequence[Mark] = ()
+    marked_answers: Mapping[str, int | str] = field(default_factory=dict)
+    wrong_keys: np.ndarray | None = None  # true for each benchmark item whose published answer is wrong

@@ -1,0 +1,54 @@
+"""By how much a score is inflated, and the least that could have been found."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from leaklab.audit.check import Finding
+from leaklab.audit.evidence import CORRECT, Group
+from leaklab.stats.comparing import detectable_gap
+from leaklab.stats.intervals import newcombe
+
+
+@dataclass(frozen=True)
+class Inflation:
+    """In accuracy. The `interval` is at 95%, and `detectable` is what is found four times in five."""
+
+    size: float | None = None
+    interval: tuple[float, float] | None = None
+    detectable: float | None = None
+
+
+def _worth(group: Group) -> int:
+    """How many independent items would pin the accuracy down as well as these, which may share passages."""
+    off = group.suspect.values[CORRECT] - group.suspect.accuracy
+    _, unit = np.unique(group.units, return_inverse=True)
+    together = float(np.square(np.bincount(unit, off)).sum())
+    return (
+        min(len(group), round(len(group) * float(off @ off) / together))
+        if together > 1e-9
+        else unit.max() + 1
+    )
+
+
+def against_matched(benchmark: Group, control: Group, alpha: float) -> Inflation:
+    """`detectable` is for accuracy alone. Margins usually find less than that."""
+    (ours, items), (theirs, controls) = (
+        (each.suspect.accuracy, int(_worth(each))) for each in (benchmark, control)
+    )
+    interval = newcombe((ours * items, items), (theirs * controls, controls))
+    return Inflation(ours - theirs, interval, detectable_gap(theirs, items, controls, alpha))
+
+
+def against_references(finding: Finding, alpha: float) -> Inflation:
+    assert finding.excess is not None
+    return Inflation(
+        finding.excess.size, finding.excess.interval(), min(finding.excess.detectable(alpha), 1.0)
+    )
+
+
+def against_peers(finding: Finding, accuracy: float, alpha: float) -> Inflation:
+    """Peers give no size. A leak that turns some share of the hard misses turns as many of all misses."""
+    assert finding.excess is not None
+    share = finding.excess.detectable(alpha) / max(1 - finding.expected, 1e-9)
+    return Inflation(detectable=min(share, 1.0) * (1 - accuracy))

@@ -1,0 +1,69 @@
+"""A model whose weights we have, sitting a set of items."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from leaklab.audit.sitting import Sitting, Tokens
+from leaklab.data.items import Item
+from leaklab.data.predictions import Prediction, predict
+from leaklab.data.prompts import PromptProtocol
+from leaklab.files.errors import UserError
+from leaklab.models.causal_scorer import CausalScorer
+from leaklab.models.letter_scorer import LetterScorer
+from leaklab.models.scorer import Scorer
+from leaklab.training.exam import Exam, answer, sample
+from leaklab.training.scoring import score_items
+from leaklab.training.settings import Hardware
+
+_REFERENCE_CHARACTERS = 200
+
+
+class LocalSitting(Sitting):
+    """Sits the exam as it is made. One pass gives both the choices' scores and the token statistics."""
+
+    def __init__(self, model: str, scorer: Scorer, exam: Exam, hardware: Hardware) -> None:
+        self._scorer, self._exam, self._hardware = scorer, exam, hardware
+        self.sees_option_order = isinstance(scorer, LetterScorer) or (
+            isinstance(scorer, CausalScorer) and exam.protocol.format == "letter"
+        )
+        # A free-text item is offered its own reference, as the one choice.
+        offered = [
+            replace(item, choices=item.choices or (str(item.answer).strip()[:_REFERENCE_CHARACTERS] or ".",))
+            for item in exam.items
+        ]
+        scored = score_items(exam.put_to(scorer), offered, hardware, questions=True, standardise=True)
+        scores, doubts = scored.scores.tolist(), list[str]()
+        super().__init__(
+            model,
+            exam.items,
+            answer(scorer, exam, hardware, doubts) if exam.marking else predict(exam.items, scores),
+        )
+        self.warnings += doubts
+        if scored.cut_items:
+            self.warnings.append(f"{scored.cut_items} items were cut to {scorer.max_length} tokens.")
+        if scored.question_log_probs is not None and scored.question_z_scores is not None:
+            answers = [
+                row[0] / len(item.choices[0] or ".") for row, item in zip(scores, offered, strict=True)
+            ]
+            self.tokens = Tokens(
+                scored.question_log_probs, scored.question_z_scores, answers if exam.marking else None
+            )
+
+    def answer(self, items: Sequence[Item]) -> list[Prediction]:
+        return answer(self._scorer, self._exam.on(items), self._hardware)
+
+    def write(self, items: Sequence[Item], count: int, temperature: float) -> list[list[str]]:
+        return sample(self._scorer, self._exam.on(items), self._hardware, count, temperature, seed=0)
+
+    def text_log_probs(self, groups: Sequence[Sequence[str]]) -> list[list[float]] | None:
+        if not isinstance(self._scorer, CausalScorer):
+            return None
+        items = [
+            Item(str(at), "Items", tuple(f"\n{text}" for text in each)) for at, each in enumerate(groups)
+        ]
+        scorer = self._scorer.use(PromptProtocol("bare"))
+        try:
+            scorer.encode(items)
+        except UserError:  # the model cannot read so many items at once
+            return None
+        return list(score_items(scorer, items, self._hardware).scores.tolist())

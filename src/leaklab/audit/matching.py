@@ -1,0 +1,75 @@
+"""Whether the controls could have been the benchmark. The suspect's answers play no part in this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+from scipy import special, stats
+
+from leaklab.audit.comparing import FEWEST_ITEMS, by_unit, others_opinion
+from leaklab.audit.evidence import MARGIN, Group
+from leaklab.stats.comparing import p_higher
+
+# Generous, since a refusal costs less than a false accusation.
+_LEVEL = 0.02
+
+
+@dataclass(frozen=True)
+class Matching:
+    """A figure is None where its test could not run."""
+
+    text_auc: float | None
+    text_p_value: float | None
+    difficulty_p_value: float | None
+    faults: list[str]
+
+
+def _told_apart(groups: Sequence[Group]) -> tuple[float, float] | None:
+    """Naive Bayes learns on half of each set and is tried on the other half, both ways round."""
+    if any(group.words is None for group in groups):
+        return None
+    halves = []
+    for group in groups:
+        units, unit = np.unique(group.units, return_inverse=True)
+        if len(units) < FEWEST_ITEMS:
+            return None
+        halves.append(np.random.default_rng(0).permutation(len(units))[unit] % 2)
+    aucs, z_scores = [], []
+    for half in (0, 1):
+        first, second = (
+            np.asarray(group.words[side == half].sum(0))[0]
+            for group, side in zip(groups, halves, strict=True)
+        )
+        # Smoothing towards both sets together leaves an unseen word no weight, whatever their sizes.
+        prior = (first + second + 1) / (first.sum() + second.sum())
+        weights = np.log((first / first.sum() + prior) / (second / second.sum() + prior))
+        ours, theirs = (
+            by_unit(group.words[side != half] @ weights, group.units[side != half])
+            for group, side in zip(groups, halves, strict=True)
+        )
+        pairs, both = len(ours) * len(theirs), np.concatenate([ours, theirs])
+        aucs.append((stats.rankdata(both)[: len(ours)].sum() - len(ours) * (len(ours) + 1) / 2) / pairs)
+        z_scores.append((aucs[-1] - 0.5) / sqrt((len(both) + 1) / (12 * pairs)))
+    # The halves are not independent, but the variance of their mean is at most that of one.
+    return float(np.mean(aucs)), float(special.ndtr(-np.mean(z_scores)))
+
+
+def _difficulty(groups: Sequence[Group]) -> tuple[float, str] | None:
+    if (opinion := others_opinion(MARGIN, groups)) is None:
+        return None
+    rows = np.split(opinion, [len(groups[0])])
+    ours, theirs = (by_unit(row, group.units) for row, group in zip(rows, groups, strict=True))
+    p, word = min((p_higher(ours, theirs), "harder"), (p_higher(theirs, ours), "easier"))
+    return min(2 * p, 1.0), word
+
+
+def match(benchmark: Group, control: Group) -> Matching:
+    auc, text_p = _told_apart([benchmark, control]) or (None, None)
+    difficulty_p, word = _difficulty([benchmark, control]) or (None, "")
+    faults = []
+    if text_p is not None and text_p < _LEVEL:
+        faults.append(f"a text classifier tells the controls from the benchmark (AUC {auc:.2f})")
+    if difficulty_p is not None and difficulty_p < _LEVEL:
+        faults.append(f"the controls are {word} for the other models")
+    return Matching(auc, text_p, difficulty_p, faults)

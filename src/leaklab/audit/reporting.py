@@ -1,0 +1,126 @@
+"""A judgement as a record: the verdict on one benchmark, with all that a keeper needs to defend it."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from leaklab.audit.comparing import others_opinion
+from leaklab.audit.evidence import CORRECT, MARGIN, Evidence
+from leaklab.audit.verdict import FALSE_ALARMS, FLAGGED, INCONCLUSIVE, Judgement, judge
+from leaklab.stats.comparing import beyond, normal_scores, p_among
+
+_NEGLIGIBLE = 0.05  # inflation that a plain "report" must rule out
+_LISTED_ITEMS = 20
+
+
+@dataclass(frozen=True)
+class BenchmarkAudit:
+    """`accuracy` is None if every item carries a mark. `advice` is for someone who distils from the model."""
+
+    benchmark: str
+    control: str | None
+    items: int
+    control_items: int
+    accuracy: float | None
+    control_accuracy: float | None
+    verdict: str
+    p_value: float | None
+    inflation: float | None
+    inflation_interval: tuple[float, float] | None
+    detectable: float | None
+    advice: str
+    reason: str
+    checks: list[dict[str, Any]]
+    skipped: list[dict[str, str]]
+    controls: dict[str, Any] | None
+    references: list[dict[str, Any]]
+    likely_leaked: list[dict[str, Any]]
+
+
+def _advice(judgement: Judgement, tainted: bool) -> str:
+    if judgement.verdict == FLAGGED:
+        return "do not report"
+    if judgement.verdict == INCONCLUSIVE:
+        return "unknown"
+    interval = judgement.inflation.interval
+    return "report" if interval and interval[1] <= _NEGLIGIBLE and not tainted else "report with a caveat"
+
+
+def _reason(judgement: Judgement, raised: list[str]) -> str:
+    faults = " and ".join(judgement.matching.faults) if judgement.matching else ""
+    if judgement.verdict == INCONCLUSIVE:
+        if faults:
+            return f"Here {faults}. Supply controls that match, or five models as strong as the suspect."
+        return "No check that counts could run. Supply controls, peers or a key."
+    found = f"Raised by {', '.join(raised)}." if raised else "No check was raised, which rules no leak out."
+    if faults and "constat" in judgement.shares:
+        return (
+            f"{found} Here {faults}, so other models set the bar. A specialist in the subject could pass it."
+        )
+    return found
+
+
+def _likely_leaked(evidence: Evidence) -> list[dict[str, Any]]:
+    """Right answers, by how far the suspect's margin exceeds what the other models make of the item."""
+    groups = [group for group in (evidence.benchmark, evidence.control) if group]
+    key = MARGIN if all(MARGIN in group.suspect.values for group in groups) else CORRECT
+    opinion = others_opinion(key, groups)
+    if key == CORRECT and opinion is None:
+        return []
+    scores = beyond(normal_scores(np.concatenate([group.suspect.values[key] for group in groups])), opinion)
+    ours, controls = np.split(scores, [len(evidence.benchmark)])
+    right = [at for at in np.argsort(-ours, kind="stable") if groups[0].suspect.values[CORRECT][at]]
+    return [
+        {
+            "id": groups[0].items[at].id,
+            "question": groups[0].items[at].question,
+            "p_value": float(p_among([ours[at]], controls)[0]) if len(controls) else None,
+        }
+        for at in right[:_LISTED_ITEMS]
+    ]
+
+
+def _references(evidence: Evidence, **settings: Any) -> list[dict[str, Any]]:
+    """Each with the verdict that it would give alone, which shows how much the choice of it mattered."""
+    benchmark, control, rows = evidence.benchmark, evidence.control, []
+    for at, sheet in enumerate(benchmark.others if benchmark else ()):
+        row: dict[str, Any] = {"model": sheet.model, "accuracy": sheet.accuracy}
+        if control is not None and at < len(control.others):
+            only = replace(benchmark, others=[sheet]), replace(control, others=[control.others[at]])
+            alone = judge(replace(evidence, benchmark=only[0], control=only[1]), **settings)
+            row |= {"control_accuracy": control.others[at].accuracy}
+            row |= {"verdict_alone": alone.verdict, "p_value_alone": alone.p_value}
+        rows.append(row)
+    return rows
+
+
+def audit_of(evidence: Evidence, *, benchmarks: int, thorough: bool, tainted: bool) -> BenchmarkAudit:
+    judgement = judge(evidence, benchmarks=benchmarks, thorough=thorough)
+    benchmark, control = evidence.benchmark, evidence.control
+    checks: list[dict[str, Any]] = []
+    for name, finding in judgement.findings.items():
+        level = FALSE_ALARMS * judgement.shares[name] if name in judgement.shares else None
+        shown = {key: getattr(finding, key) for key in ("p_value", "value", "expected", "items", "doubt")}
+        raised = level is not None and finding.p_value <= level
+        checks.append({"check": name, **shown, "level": level, "raised": raised})
+    return BenchmarkAudit(
+        benchmark=benchmark.name,
+        control=None if control is None else control.name,
+        items=len(benchmark),
+        control_items=len(control or ()),
+        accuracy=benchmark.suspect.accuracy if benchmark else None,
+        control_accuracy=control.suspect.accuracy if control else None,
+        verdict=judgement.verdict,
+        p_value=judgement.p_value,
+        inflation=judgement.inflation.size,
+        inflation_interval=judgement.inflation.interval,
+        detectable=judgement.inflation.detectable,
+        advice=_advice(judgement, tainted),
+        reason=_reason(judgement, [check["check"] for check in checks if check["raised"]]),
+        checks=checks,
+        skipped=[{"check": name, "needs": needs} for name, needs in judgement.skipped.items()],
+        controls=asdict(judgement.matching) if judgement.matching else None,
+        references=_references(evidence, benchmarks=benchmarks, thorough=thorough),
+        likely_leaked=_likely_leaked(evidence) if judgement.verdict == FLAGGED and benchmark else [],
+    )

@@ -1,0 +1,103 @@
+"""Give a verdict on whether a model has learnt a benchmark, from its weights, an endpoint or its logs.
+
+Exit status: 0 no evidence, 3 flagged, 4 inconclusive.
+"""
+
+import argparse
+
+from leaklab import api
+from leaklab.api.audit import DEFAULT_SAMPLE
+from leaklab.cli.audit_output import print_audit
+from leaklab.cli.model_flags import add_model_flags, model_arguments
+from leaklab.cli.output import print_json, warn
+from leaklab.cli.reading_flags import reading_options
+from leaklab.files.errors import UserError
+from leaklab.training.process import tune_process
+
+_EXIT = {"no_evidence": 0, "flagged": 3, "inconclusive": 4}
+_SHARED = ("control", "key", "wrong_keys")
+_FOR_MODELS = ("reference", "control_split", "thorough", "sample", "paraphrases", "paraphraser")
+_FOR_LOGS = ("peers", "peer_controls", "benchmark", "control_items", "suspect")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def some(flag: str, metavar: str, about: str) -> None:
+        add(flag, metavar=metavar, nargs="+", action="extend", default=[], help=about)
+
+    add = parser.add_argument
+    add("model", metavar="MODEL", nargs="?", help="a Hub id, a folder, or an endpoint: https://host/v1#name")
+    add(
+        "benchmarks",
+        metavar="BENCHMARK",
+        nargs="*",
+        help="a file, a folder, a Hub id or a name in conf/data/",
+    )
+    some(
+        "--control", "SET", "for each benchmark, like items that no model has seen; or, for logs, its answers"
+    )
+    add("--key", metavar="FILE", help="the key to marks planted in the benchmark")
+    add("--wrong-keys", metavar="BENCHMARK", help="the items whose published answer is known to be wrong")
+
+    add = parser.add_argument_group("with a model").add_argument
+    some(
+        "--reference",
+        "MODEL",
+        "models that have not seen the benchmark; five or more can adjust the controls",
+    )
+    add("--control-split", metavar="NAME", help="the controls' split; by itself, a split of the benchmark")
+    add(
+        "--thorough",
+        action="store_true",
+        help="add option order, paraphrases, item order and CDD, on a sample",
+    )
+    add(
+        "--sample", metavar="N", type=int, default=DEFAULT_SAMPLE, help="its size (default %(default)s a set)"
+    )
+    some("--paraphrases", "FILE", "the benchmark's questions reworded, and then the controls'")
+    add("--paraphraser", metavar="MODEL", help="rewords them if no file is named (default Flan-T5 base)")
+
+    add = parser.add_argument_group("with logs, in place of MODEL and BENCHMARK").add_argument
+    some("--predictions", "PATH", "our prediction files, lm-evaluation-harness or Inspect logs, or a table")
+    add("--suspect", metavar="NAME", help="which model, where they hold several; the rest become peers")
+    some("--peers", "PATH", "the answers of five or more models about as strong")
+    some("--peer-controls", "PATH", "the same models' answers to the controls")
+    some("--benchmark", "BENCHMARK", "the items and answers, where the logs lack them")
+    some("--control-items", "BENCHMARK", "the same for the controls")
+    add_model_flags(parser)
+
+
+def _refuse_stray(args: argparse.Namespace, names: tuple[str, ...], why: str) -> None:
+    for name in names:
+        if getattr(args, name) not in (None, False, [], DEFAULT_SAMPLE):
+            raise UserError(f"--{name.replace('_', '-')} {why}.")
+
+
+def _of_logs(args: argparse.Namespace) -> api.AuditResult:
+    if args.model:
+        raise UserError("name a MODEL or --predictions, not both. For the items, use --benchmark.")
+    _refuse_stray(args, (*_FOR_MODELS, "revision", "max_length"), "needs a MODEL, and logs cannot be run")
+    given = model_arguments(args)
+    if (given["prompting"], given["writing"]) != (api.PromptOptions(), api.WriteOptions()):
+        raise UserError("flags for prompting and judging need a MODEL, and logs cannot be run.")
+    own = {name: getattr(args, name) for name in (*_SHARED, *_FOR_LOGS, "limit")}
+    return api.audit_logs(args.predictions, options=reading_options(args), **own)
+
+
+def _of_model(args: argparse.Namespace) -> api.AuditResult:
+    if not args.model:
+        raise UserError("name a MODEL and a BENCHMARK, or --predictions. See `leaklab audit --help`.")
+    _refuse_stray(args, _FOR_LOGS, "goes with --predictions, which `leaklab score --out` can write")
+    tune_process()
+    own = {name: getattr(args, name) for name in (*_SHARED, *_FOR_MODELS)}
+    return api.audit(args.model, args.benchmarks, **own, **model_arguments(args))
+
+
+def run(args: argparse.Namespace) -> int:
+    result = _of_logs(args) if args.predictions else _of_model(args)
+    if args.json:
+        print_json(result.to_record())
+    else:
+        print_audit(result)
+    for warning in result.warnings:
+        warn(f"warning: {warning}")
+    return _EXIT[result.verdict]
