@@ -149,6 +149,15 @@ def test_a_csv_file_needs_no_header(benchmark, tmp_path):
     assert (result.documents, result.matched) == (2, ["long"])
 
 
+@pytest.mark.parametrize("above", ["", "sep=;\r", "Web crawl\r\r"])
+def test_a_csv_file_may_have_lines_above_its_header(benchmark, tmp_path, above):
+    corpus, cleaned = tmp_path / "corpus.csv", tmp_path / "cleaned.csv"
+    corpus.write_bytes(f"{above}id;text\r1;{LEAK}\r2;Other text, with a comma\r".encode())
+    result = overlap(corpus, benchmark, reading=CorpusOptions(["text"]), clean=cleaned)
+    assert (result.documents, result.matched) == (2, ["long"])
+    assert cleaned.read_bytes() == f"{above}id;text\r2;Other text, with a comma\r".encode()
+
+
 def write_arrow(new_writer):
     def write(table, path):
         with new_writer(str(path), table.schema) as file:

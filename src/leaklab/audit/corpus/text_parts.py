@@ -15,6 +15,8 @@ _MARGIN = 1 << 14
 # A record that outgrows this is taken for a quote or a bracket that never closes.
 _LARGEST_RECORD = 1 << 28
 _COLUMN_NAME = re.compile(r"\s*([^\W\d][\w.:/()-]{0,39}( [\w.:/()-]{1,20}){0,2})?\s*")
+_HEADER_LINES = 10
+_SEPARATOR_LINE = re.compile(r"sep=.\s*")  # Excel reads one
 _GAP = re.compile(r"[\s\ufeff]*")
 
 
@@ -77,7 +79,10 @@ class JsonValues(TextStream):
                 # It may only be that the value goes on in what has not been read yet.
                 if ended or len(text) - start > _LARGEST_RECORD:
                     line += text.count("\n", start, error.pos)
-                    raise UserError(f"{self.name}, line {line}: not valid JSON ({error.msg}).") from None
+                    raise UserError(
+                        f"{self.name}, line {line}: not valid JSON ({error.msg.removesuffix(' at')}). "
+                        "Fix the file, or pass --corpus-format text."
+                    ) from None
                 more = self.file.read(max(BATCH_SIZE, len(text) - start))
                 text, start, ended = text[start:] + more, 0, not more
                 continue
@@ -99,19 +104,20 @@ class Delimited(TextStream):
         rows: list[Any] = []
         stored: list[str] = []
         numbers: list[int] = []
-        size, header = 0, None
+        header: list[str] = []
+        size = widest = 0
         for number, cells, text in self._rows():
-            if header is None and not "".join(cells).strip():
-                self.opening += text
-                continue
-            if header is None:
-                header = [cell.strip() for cell in cells] if _is_header(cells) else []
-                if header:
-                    self.opening += text
-                    continue
-            # Where a name is missing, the column's number stands in.
-            names = chain(header, map(str, range(len(header) + 1, len(cells) + 1)))
-            rows.append(dict(zip(names, cells, strict=False)) if "".join(cells).strip() else None)
+            filled = sum(bool(cell.strip()) for cell in cells)
+            # A title may stand above the header, and is narrower than it.
+            if number <= _HEADER_LINES and filled > widest and _is_header(cells):
+                header = [cell.strip() for cell in cells]
+                rows.append(None)
+            else:
+                # Where a name is missing, the column's number stands in.
+                names = chain(header, map(str, range(len(header) + 1, len(cells) + 1)))
+                is_blank = not filled or (number == 1 and _SEPARATOR_LINE.fullmatch(text))
+                rows.append(None if is_blank else dict(zip(names, cells, strict=False)))
+            widest = max(widest, filled)
             stored.append(text)
             numbers.append(number)
             if (size := size + len(text)) >= BATCH_SIZE:
@@ -143,8 +149,7 @@ class Delimited(TextStream):
 
 def _delimiter(lines: list[str]) -> str:
     """The sign that most lines hold outside quotes. A comma loses a tie, as prose is full of them."""
-    bare = re.sub(r'"[^"]*"', "", "".join(lines[:50])).split("\n")
-    bare = [line for line in bare if line.strip()]
+    bare = re.findall(r"[^\r\n]+", re.sub(r'"[^"]*"', "", "".join(lines[:50])))
     holders = {sign: sum(sign in line for line in bare) for sign in "\t;|,"}
     commonest = max(holders, key=holders.__getitem__)
     return commonest if 2 * holders[commonest] > len(bare) else ","
