@@ -149,3 +149,12 @@ def test_only_what_words_the_prompt_must_agree(tmp_path):
     ):
         with pytest.raises(UserError, match=f"differ in {difference}"):
             require_same_protocol([log(fewshot=0), other])
+
+
+def test_a_log_is_never_read_as_a_table_of_answers(tmp_path):
+    path = as_json(tmp_path / "log.json", header(), [sample(1, messages=[{"role": "user"}])])
+    expected = read_logs(path)
+    path.write_text(f"// exported\n{path.read_text()}")
+    assert read_logs(path) == expected
+    with pytest.raises(UserError, match="holds Inspect's samples"):
+        read_logs(path.rename(tmp_path / "log.jsonl"))

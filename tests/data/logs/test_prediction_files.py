@@ -33,6 +33,11 @@ def test_a_spreadsheet_of_them_reads_the_same(tmp_path):
     assert read_logs(tmp_path)[0].predictions == MADE
 
 
+def test_an_index_in_quotes_is_an_index(tmp_path):
+    save_predictions(tmp_path / "one.jsonl", [replace(made, predicted=str(made.predicted)) for made in MADE])
+    assert read_logs(tmp_path)[0].predictions == MADE
+
+
 def test_written_numbers_stay_texts(tmp_path):
     made = [
         Prediction("a", "2", True, text="So 2"),

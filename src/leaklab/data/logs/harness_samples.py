@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from string import ascii_uppercase
 from typing import Any
 
 from leaklab.data.items import Item
@@ -144,7 +145,9 @@ def _by_text(sample: _Sample) -> int | None:
 def _choices(sample: _Sample, item: Item) -> tuple[str, ...]:
     """The row's texts where only their labels were scored, or where the choice is a part of the prompt."""
     in_prompt = len(set(sample.prompts)) > 1
-    are_labels = all(map(_LABEL.fullmatch, sample.endings)) and set(sample.endings) != set(item.choices)
+    are_labels = ascii_uppercase.startswith("".join(sample.endings)) or (
+        all(map(_LABEL.fullmatch, sample.endings)) and set(sample.endings) != set(item.choices)
+    )
     if (in_prompt or are_labels) and len(item.choices) == len(sample.scores):
         return item.choices
     return tuple(sample.prompts if in_prompt else sample.endings)

@@ -70,9 +70,8 @@ def _prediction(row: Row, is_grid: bool) -> Prediction:
         raise RowError("the id is empty")
     said, text, mark = cells.get("predicted"), cells.get("text"), cells.get("correct")
     predicted = said if type(said) is int else cell_text(said, "prediction").strip()
-    # A spreadsheet, or pandas, does not keep an index apart from a number that was written.
-    is_index = (is_grid or "." in str(predicted)) and is_blank(text)
-    if is_index and (number := number_in(predicted)) is not None and number.is_integer():
+    # A written answer comes with its text. Any other number is an index, however it was saved.
+    if is_blank(text) and (number := number_in(predicted)) is not None and number.is_integer():
         predicted = int(number)
     if not is_blank(mark) and number_in(mark) not in (0, 1):
         raise RowError(f"correct is {quoted(mark)}, not true or false")
@@ -93,7 +92,10 @@ def _scores(cell: object) -> list[float] | None:
 def _marked(made: Prediction, item: Item, judge: str, benchmark: str) -> Prediction:
     if not item.choices:
         # The file's mark stands, as it may be that of a judge which runs code or a model.
-        return judged(item, made.text or str(made.predicted), judge) if made.correct is None else made
+        said = str(made.predicted)
+        return (
+            judged(item, made.text or said, judge) if made.correct is None else replace(made, predicted=said)
+        )
     predicted, count = made.predicted, len(item.choices)
     if isinstance(predicted, str):
         place = int(predicted) if predicted.isdecimal() else choice_in(predicted, item.choices)

@@ -62,6 +62,8 @@ class _Found:
                 self.runs[path.parent, stamp_of(path)][path] = task_samples(tables[0])
             elif len(tables) == 1 and is_predictions(tables[0]):
                 self.predictions[path] = tables[0]
+            elif any({"epoch", "input", "target", "messages"} <= table.columns.keys() for table in tables):
+                raise NoLog(f"{path} holds Inspect's samples. Name the whole log, ending in .eval or .json.")
             else:
                 self.others[path] = tables
 
