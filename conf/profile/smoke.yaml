@@ -51,12 +51,11 @@ seal:
 detection:
   leak_trials: 10
   honest_trials: 10
-  unrelated_from: generated_filler
   leaks:
     student: {model: layering/student}
     twin: {model: twins/pair, reference: twins/pair_reference}
   honest:
-    alpha_zero: {model: layering/student_alpha_zero, extra: 20, unrelated: 40}
+    alpha_zero: {model: layering/student_alpha_zero}
 
 runs:
   data:

@@ -54,7 +54,7 @@ def test_the_page_shows_its_plots_and_nothing_is_left_half_done(first_run):
 def test_wandb_has_a_run_for_every_stage_and_links_teachers_to_students(first_run, wandb_runs):
     folder, printed = first_run
     runs = {run["name"]: run for run in wandb_runs(folder)}
-    assert len(runs) == len(printed["stages"]) == 18
+    assert len(runs) == len(printed["stages"]) == 23
     assert {run["state"] for run in runs.values()} == {"finished"}
     teacher, student, second = (
         runs[name] for name in ("placement/teacher", "layering/student", "iterate/student_gen2")
@@ -87,6 +87,7 @@ def test_a_second_repro_trains_nothing_and_prints_the_table(finished, command, s
     assert "control: clean teacher" in done.stdout
     assert "DeconIEP, ours" in done.stdout
     assert "Sealed releases" in done.stdout
+    assert "Which checks catch which leaks" in done.stdout
 
 
 def test_plain_dvc_reruns_only_what_an_edit_affects(finished, command, stages_run, edit):
@@ -102,6 +103,7 @@ def test_a_dry_run_names_what_would_run_and_changes_nothing(finished, command):
     done = command("leaklab", "repro", "--dry-run", "--json", "--set", "alpha=0.5", cwd=finished)
     stale = {"layering@student", "layering@student_clean_teacher", "iterate@student_gen2", "laundering"}
     stale |= {"zeta@tables", "crd@tables"}  # their pages list the overrides
+    stale |= {"measure@layering_student", "detection@tables"}
     assert set(json.loads(done.stdout)["stages"]) == stale
     assert (finished / "params.yaml").read_text() == before
     assert json.loads(command("leaklab", "repro", "--dry-run", "--json", cwd=finished).stdout)["stages"] == []

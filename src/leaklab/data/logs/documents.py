@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.data.reading.decoding import decode
-from leaklab.data.reading.formats import _contents
-from leaklab.data.reading.json_rows import _COMMENT_LINE
+from leaklab.data.reading.formats import file_contents
+from leaklab.data.reading.json_rows import COMMENT_LINE
 from leaklab.data.reading.table import RowError
 from leaklab.files.errors import UserError, first_line
 
 
 def read_document(path: Path) -> dict[str, Any]:
     """Empty unless the file is one JSON object. The reader of tables says what else it is."""
-    text, _ = decode(_contents(path), str(path), None)
+    text, _ = decode(file_contents(path), str(path), None)
     try:
-        document = json.loads(_COMMENT_LINE.sub("", text))
+        document = json.loads(COMMENT_LINE.sub("", text))
     except (ValueError, RecursionError):
         return {}
     return document if isinstance(document, dict) else {}

@@ -44,7 +44,7 @@ def file_tables(path: Path, options: ReadOptions) -> list[Table]:
 
 def _tables(path: Path, options: ReadOptions) -> list[Table]:
     name, suffix = str(path), data_suffix(path)
-    data = _contents(path)
+    data = file_contents(path)
     if not data:
         raise UserError(f"{name} is empty.")
     start = data[:200].lstrip()
@@ -72,7 +72,7 @@ def _tables(path: Path, options: ReadOptions) -> list[Table]:
     return [table]
 
 
-def _contents(path: Path) -> bytes:
+def file_contents(path: Path) -> bytes:
     name = str(path)
     try:
         limits.check_file_bytes(path.stat().st_size, name)

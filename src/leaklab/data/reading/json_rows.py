@@ -11,7 +11,7 @@ from leaklab.data.reading.splits import choose_split, split_named
 from leaklab.data.reading.table import CONFLICT, Table, listed, row_place
 from leaklab.files.errors import UserError, first_line
 
-_COMMENT_LINE = re.compile(r"^[ \t]*(?://|#).*", re.MULTILINE)
+COMMENT_LINE = re.compile(r"^[ \t]*(?://|#).*", re.MULTILINE)
 _GAP = re.compile(r"[\s,]*")
 
 
@@ -28,7 +28,7 @@ _DECODER = json.JSONDecoder(parse_float=str, object_pairs_hook=_object)
 
 def json_table(text: str, name: str, options: ReadOptions) -> Table:
     table = Table(name)
-    text = _COMMENT_LINE.sub("", text)
+    text = COMMENT_LINE.sub("", text)
     if _is_json_lines(text):
         _add_lines(table, text)
         return table
