@@ -25,7 +25,6 @@ LINES = [
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("USE_TORCH", "AUTO")  # so that the command's own setting does not outlast a test
-    monkeypatch.setattr(cli, "COMMANDS", tuple({*cli.COMMANDS, "overlap"}))
     save_items(Path("items.jsonl"), ITEMS)
     Path("corpus.jsonl").write_text("".join(LINES))
 

@@ -27,7 +27,7 @@ def data_suffix(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in SUFFIXES else path).suffix.lower()
 
 
-def unpacked(file: io.BufferedReader) -> tuple[io.BufferedReader, str | None]:
+def unpacked(file: Any) -> tuple[io.BufferedReader, str | None]:
     """The file's contents, and how they were packed."""
     head = file.peek(HEAD_BYTES)
     packing = next((name for name, sign in _SIGNATURES.items() if re.match(sign, head)), None)
