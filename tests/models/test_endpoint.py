@@ -13,6 +13,7 @@ import pytest
 
 from leaklab import api
 from leaklab.cli.main import main
+from leaklab.data.generated import generate_items
 from leaklab.data.items import Item, save_items
 from leaklab.data.logs import read_logs
 from leaklab.data.prompts import PromptProtocol
@@ -282,3 +283,20 @@ def test_flags_that_cannot_apply_are_refused_before_any_request(server, exam, re
     assert flags[0] in refusal("score", server.url, exam, *flags)
     assert "overwrite" in refusal("score", server.url, exam, "--out", exam)
     assert not server.requests
+
+
+def test_an_audit_counts_its_requests_first_and_runs_what_replies_allow(
+    server, items, exam, tmp_path, capsys
+):
+    """The model knows the exam by its questions, and says A to anything else."""
+    known = {item.question: "ABCDE"[item.answer] for item in items}
+    server.reply = lambda body: completion(known.get(body["messages"][-1]["content"].split("\n")[0], "A"))
+    save_items(tmp_path / "private.jsonl", generate_items("private", 40))
+    flags = "--control", str(tmp_path / "private.jsonl"), "--thorough", "--paraphraser", "builtin:rotate"
+    assert main(["audit", server.url, str(exam), *flags, "--json"]) == 3
+    printed = capsys.readouterr()
+    assert "up to 256 requests" in printed.err.splitlines()[0]
+    assert 128 < len(server.requests) <= 256
+    result = json.loads(printed.out)
+    assert {check["check"] for check in result["checks"] if check["raised"]} >= {"accuracy", "option_order"}
+    assert "min_k" in {check["check"] for check in result["skipped"]}

@@ -5,7 +5,7 @@ from leaklab.api.check import CheckResult, check
 from leaklab.api.correct import CorrectResult, correct
 from leaklab.api.dashboard import dashboard
 from leaklab.api.init import init
-from leaklab.api.overlap import OverlapResult, overlap
+from leaklab.api.overlap import CorpusOptions, OverlapResult, overlap
 from leaklab.api.probe import ProbeResult, probe
 from leaklab.api.prompting import PromptOptions
 from leaklab.api.release_options import ReleaseOptions
@@ -21,6 +21,7 @@ from leaklab.seal.recipe import Recipe
 __all__ = [
     "AuditResult",
     "CheckResult",
+    "CorpusOptions",
     "CorrectResult",
     "OverlapResult",
     "ProbeResult",

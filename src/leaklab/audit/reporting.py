@@ -43,7 +43,8 @@ def _advice(judgement: Judgement, tainted: bool) -> str:
         return "do not report"
     if judgement.verdict == INCONCLUSIVE:
         return "unknown"
-    interval = judgement.inflation.interval
+    # Other models' trend rules out no leak that they share, so only matched controls earn a plain report.
+    interval = judgement.inflation.interval if "accuracy" in judgement.shares else None
     return "report" if interval and interval[1] <= _NEGLIGIBLE and not tainted else "report with a caveat"
 
 
@@ -56,7 +57,8 @@ def _reason(judgement: Judgement, raised: list[str]) -> str:
     found = f"Raised by {', '.join(raised)}." if raised else "No check was raised, which rules no leak out."
     if faults and "constat" in judgement.shares:
         return (
-            f"{found} Here {faults}, so other models set the bar. A specialist in the subject could pass it."
+            f"{found} Here {faults}, so the other models set the bar. A leak that they share would not show, "
+            "and a specialist in the subject could look like a leak."
         )
     return found
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from leaklab.audit.corpus.options import CorpusOptions
 from leaklab.audit.corpus.table_parts import ROWS_PER_READ, Tables
-from leaklab.data.reading.hub import _explained
+from leaklab.data.reading.hub import hub_errors
 from leaklab.data.reading.splits import choose_split
 from leaklab.files.errors import UserError
 
@@ -39,7 +39,7 @@ def hub_splits(hub_id: str, options: CorpusOptions) -> dict[str, HubSplit]:
 def _hub_errors(hub_id: str) -> Iterator[None]:
     """The benchmark reader's explanations, with the corpus's flags in them."""
     try:
-        with _explained(hub_id):
+        with hub_errors(hub_id):
             yield
     except UserError as error:
         message = (

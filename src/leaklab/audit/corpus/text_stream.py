@@ -8,14 +8,14 @@ from pathlib import Path
 
 from leaklab.audit.corpus.batches import BATCH_SIZE, Batch, Write
 from leaklab.audit.corpus.packing import packed
-from leaklab.data.reading.decoding import _evident_encoding, _guess
+from leaklab.data.reading.decoding import evident_encoding, guess_encoding
 
 MARK = "\ufeff"
 
 
 def stream_codec(head: bytes) -> str:
     """UTF-16 or UTF-32 with its byte order, so that a mark is kept as it is; for all else UTF-8."""
-    codec = _evident_encoding(head[:200]) or "utf-8"
+    codec = evident_encoding(head[:200]) or "utf-8"
     if codec in ("utf-16", "utf-32"):
         return codec + ("-le" if head.startswith(codecs.BOM_LE) else "-be")
     return codec
@@ -51,7 +51,7 @@ class TextStream:
         if not foreign:
             return texts
         sample = b"\n".join(foreign.values())
-        encoding = self._legacy or ("utf-8" if _evident_encoding(sample) else _guess(sample))
+        encoding = self._legacy or ("utf-8" if evident_encoding(sample) else guess_encoding(sample))
         if not self._legacy and not self.warnings:
             self.warnings.append(
                 f"{self.name} has bytes that are not UTF-8, in lines that were read as {encoding}. "

@@ -25,9 +25,9 @@ _PUNCTUATION_IN_WORDS = "\u2019\u2013\u2014\u2026\u00d7\u00b0\u00b7\u00a0"
 def decode(data: bytes, name: str, encoding: str | None) -> tuple[str, list[str]]:
     """The text with plain line ends and no byte-order mark, and a warning if the encoding was guessed."""
     warnings = []
-    encoding = encoding or _evident_encoding(data)
+    encoding = encoding or evident_encoding(data)
     if encoding is None:
-        encoding = _guess(data)
+        encoding = guess_encoding(data)
         warnings.append(
             f"{name} is not UTF-8, and was read as {encoding}. If that is wrong, pass --encoding."
         )
@@ -59,7 +59,7 @@ def _unfenced(text: str) -> str:
     return text
 
 
-def _evident_encoding(data: bytes) -> str | None:
+def evident_encoding(data: bytes) -> str | None:
     if marked := next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None):
         return marked
     head = data[:200]
@@ -77,7 +77,7 @@ def _evident_encoding(data: bytes) -> str | None:
     return "utf-8"
 
 
-def _guess(data: bytes) -> str:
+def guess_encoding(data: bytes) -> str:
     sample = b"\n".join(line for line in data.splitlines() if not line.isascii())
     sample = sample[: max(sample.find(b"\n", _SAMPLE_BYTES), 0) or None]
     runs = re.findall(rb"[\x80-\xff]+", sample)

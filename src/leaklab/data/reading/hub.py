@@ -45,7 +45,7 @@ def _load_configs(hub_id: str, options: ReadOptions) -> Iterator[tuple[str | Non
     def load(config: str | None) -> Any:
         return datasets.load_dataset(hub_id, config, revision=options.data_revision)
 
-    with _explained(hub_id):
+    with hub_errors(hub_id):
         if options.config != "*":
             try:
                 yield options.config, load(options.config), False
@@ -62,7 +62,7 @@ def _load_configs(hub_id: str, options: ReadOptions) -> Iterator[tuple[str | Non
 
 
 @contextmanager
-def _explained(hub_id: str) -> Iterator[None]:
+def hub_errors(hub_id: str) -> Iterator[None]:
     retries = logging.getLogger("huggingface_hub.utils._http")  # two lines for each failed attempt
     level = retries.level
     retries.setLevel(logging.ERROR)
