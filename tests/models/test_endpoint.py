@@ -285,12 +285,14 @@ def test_flags_that_cannot_apply_are_refused_before_any_request(server, exam, re
     assert not server.requests
 
 
-def test_an_audit_counts_its_requests_first_and_runs_what_replies_allow(
-    server, items, exam, tmp_path, capsys
-):
+def test_an_audit_counts_its_requests_and_runs_what_replies_allow(server, items, exam, tmp_path, capsys):
     """The model knows the exam by its questions, and says A to anything else."""
-    known = {item.question: "ABCDE"[item.answer] for item in items}
-    server.reply = lambda body: completion(known.get(body["messages"][-1]["content"].split("\n")[0], "A"))
+
+    def reply(body):
+        known = ["ABCDE"[item.answer] for item in items if item.question in body["messages"][-1]["content"]]
+        return completion(known[0] if known else "A")
+
+    server.reply = reply
     save_items(tmp_path / "private.jsonl", generate_items("private", 40))
     flags = "--control", str(tmp_path / "private.jsonl"), "--thorough", "--paraphraser", "builtin:rotate"
     assert main(["audit", server.url, str(exam), *flags, "--json"]) == 3
