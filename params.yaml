@@ -33,3 +33,21 @@ runs:
     ours_3: {data: twin_data/main, suspect: twins/o3, clean: twins/o3_clean, reference: twins/o3_reference}
   zeta:
     tables: {}
+  seal:
+    main: {}
+  discovery: {}
+  trainability: {}
+  crd:
+    tables: {}
+  measure:
+    placement_teacher: {data: data/main, model: placement/teacher}
+    layering_student_alpha_zero: {data: data/main, model: layering/student_alpha_zero}
+    layering_student: {data: data/main, model: layering/student}
+    iterate_student_gen2: {data: data/main, model: iterate/student_gen2}
+    layering_size_500: {data: data/main, model: layering/size_500}
+    twins_o3: {data: twin_data/main, model: twins/o3}
+    twins_o3_reference: {data: twin_data/main, model: twins/o3_reference}
+    layering_student_clean_teacher: {data: data/main, model: layering/student_clean_teacher}
+    twins_o3_clean: {data: twin_data/main, model: twins/o3_clean}
+  detection:
+    tables: {}
