@@ -29,12 +29,13 @@ def _told_apart(groups: Sequence[Group]) -> tuple[float, float] | None:
     """Naive Bayes learns on half of each set and is tried on the other half, both ways round."""
     if any(group.words is None for group in groups):
         return None
-    halves = []
+    # Each set has its own shuffle: the same one would make the halves of sorted sets err together.
+    halves, random = [], np.random.default_rng(0)
     for group in groups:
         units, unit = np.unique(group.units, return_inverse=True)
         if len(units) < FEWEST_ITEMS:
             return None
-        halves.append(np.random.default_rng(0).permutation(len(units))[unit] % 2)
+        halves.append(random.permutation(len(units))[unit] % 2)
     aucs, z_scores = [], []
     for half in (0, 1):
         first, second = (
