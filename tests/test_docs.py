@@ -50,4 +50,4 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists()
         if heading:
             titles = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.MULTILINE)
-            assert heading in [title.lower().replace(" ", "-") for title in titles]
+            assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]

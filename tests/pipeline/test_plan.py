@@ -35,7 +35,7 @@ def jobs(project, profile="smoke", **params):
             "warmup: 0.1",
             {"placement/teacher", "placement/teacher_clean"},
         ),
-        ("data/generated.yaml", ":200", ":210", {"data/main", "twin_data/main"}),
+        ("data/generated.yaml", ":200", ":210", {"data/main", "twin_data/main", "seal/main"}),
         ("stage/twins.yaml", "token_weight: 2.0", "token_weight: 1.0", {"twins/pair", "twins/pair_clean"}),
         ("mitigation/ours.yaml", "steps: 40", "steps: 30", {"deconiep/ours"}),
         ("config.yaml", "logger: offline", "logger: online", set()),
@@ -56,6 +56,7 @@ def test_editing_a_users_benchmark_changes_the_data_job_whatever_its_name(projec
     assert [label for label, job in jobs(project, benchmark=str(path)).items() if job != before[label]] == [
         "data/main",
         "twin_data/main",
+        "seal/main",
     ]
     write_job(project / "job.yaml", before["data/main"])
     assert read_job(project / "job.yaml") == before["data/main"]
