@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from leaklab.audit.calibration import MEASURED_ON
 from leaklab.files.records import read_record
-from leaklab.pipeline.configs import CRD_TABLES, TABLES, ZETA_TABLES
+from leaklab.pipeline.configs import CRD_TABLES, DETECTION_TABLES, TABLES, ZETA_TABLES
 from leaklab.report.figures import percent, with_interval
 from leaklab.report.markdown import markdown_table
 from leaklab.report.zeta_cells import method_name
@@ -13,10 +14,25 @@ CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
-@pytest.mark.parametrize("name", [*TABLES, *ZETA_TABLES, *CRD_TABLES])
+@pytest.mark.parametrize("name", [*TABLES, *ZETA_TABLES, *CRD_TABLES, *DETECTION_TABLES])
 def test_the_results_page_shows_the_stored_tables(name):
     table = read_record(CHECKOUT / f"docs/results/{name}.json")
     assert markdown_table(table) in (CHECKOUT / "docs/results.md").read_text(encoding="utf-8")
+
+
+def test_the_results_page_shows_the_stored_audits_of_helms_models():
+    page = (CHECKOUT / "docs/results.md").read_text(encoding="utf-8")
+    for row in read_record(CHECKOUT / "docs/results/helm.json")["rows"]:
+        assert f"| {row['scenario']} | {row['trials']:,} | {row['flags']:,} |" in page
+
+
+def test_a_verdict_names_the_sizes_of_model_that_were_measured():
+    rows = [
+        row
+        for name in DETECTION_TABLES
+        for row in read_record(CHECKOUT / f"docs/results/{name}.json")["rows"]
+    ]
+    assert set(re.findall(r"\d+M", MEASURED_ON)) == {f"{row['parameters'] / 1e6:.0f}M" for row in rows}
 
 
 def test_the_readme_repeats_the_first_seeds_figures():
