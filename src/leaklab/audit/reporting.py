@@ -8,7 +8,8 @@ import numpy as np
 from leaklab.audit.comparing import others_opinion
 from leaklab.audit.evidence import CORRECT, MARGIN, Evidence
 from leaklab.audit.verdict import FALSE_ALARMS, FLAGGED, INCONCLUSIVE, Judgement, judge
-from leaklab.stats.comparing import beyond, normal_scores, p_among
+from leaklab.stats.comparing import beyond, normal_scores
+from leaklab.stats.empirical import p_among
 
 _NEGLIGIBLE = 0.05  # inflation that a plain "report" must rule out
 _LISTED_ITEMS = 20

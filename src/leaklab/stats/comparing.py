@@ -56,12 +56,6 @@ def _by_shuffling(scores: np.ndarray, size: int) -> float:
     return (1 + as_high) / (_SHUFFLES + 1)
 
 
-def p_among(scores: Sequence[float] | np.ndarray, controls: Sequence[float] | np.ndarray) -> np.ndarray:
-    """For each score, (1 + how many controls score as high) / (n + 1)."""
-    as_high = len(controls) - np.searchsorted(np.sort(controls), scores, side="left")
-    return np.asarray((1 + as_high) / (len(controls) + 1))
-
-
 def p_at_least(hits: int, chances: Sequence[float]) -> float:
     """The exact chance of so many hits or more, in independent tries that each have their own chance."""
     spread = np.ones(1)
