@@ -40,8 +40,6 @@ detection:
     generation_4: {model: iterate/student_gen4, reference: *plain}
     generation_5: {model: iterate/student_gen5, reference: *plain}
     student_of_500_items: {model: layering/medmcqa_500, reference: *plain}
-    twin_o1: {model: twins/small_o1, reference: &base twins/small_o1_reference, extra: 60}
-    twin_o5: {model: twins/small_o5, reference: *base, extra: 60}
     # Laundered leaks of 5 points, with no reference.
     strong_on_few: &five {model: layering/wide_few, extra: 6000, items: 2000, controls: 2000, inflation: 0.05}
     middling_on_some: {<<: *five, model: layering/wide_some}
@@ -53,7 +51,6 @@ detection:
     clean_teachers_student: {model: layering/student_clean_teacher, reference: *plain, unrelated: 1000}
     tuned_on_the_domain: {model: placement/teacher_clean, reference: *plain, unrelated: 1000}
     tuned_on_other_items: {model: placement/wide_some_clean, extra: 2000, items: 500, controls: 500}
-    much_stronger_than_reference: {model: twins/small_o1_clean, reference: *base, extra: 60, unrelated: 120}
 
 runs:
   # Each seed draws its own items, as well as its own weights and batches.
@@ -100,7 +97,7 @@ runs:
 
     wide_few: {set: [teacher=wide_few]}
     wide_some: {set: [teacher=wide_some, size=2500]}
-    wide_all: {set: [teacher=wide_all, size=2500]}
+    wide_all: {set: [teacher=wide_all, size=450]}   # the size that inflates by about 5 points
 
   twin_data:
     main: {}
