@@ -13,8 +13,10 @@ from leaklab.report.zeta_cells import method_name
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
+AUDIT_TABLES = [prefix + name for prefix in ("", "twin_") for name in DETECTION_TABLES]
 
-@pytest.mark.parametrize("name", [*TABLES, *ZETA_TABLES, *CRD_TABLES, *DETECTION_TABLES])
+
+@pytest.mark.parametrize("name", [*TABLES, *ZETA_TABLES, *CRD_TABLES, *AUDIT_TABLES])
 def test_the_results_page_shows_the_stored_tables(name):
     table = read_record(CHECKOUT / f"docs/results/{name}.json")
     assert markdown_table(table) in (CHECKOUT / "docs/results.md").read_text(encoding="utf-8")
@@ -28,9 +30,7 @@ def test_the_results_page_shows_the_stored_audits_of_helms_models():
 
 def test_a_verdict_names_the_sizes_of_model_that_were_measured():
     rows = [
-        row
-        for name in DETECTION_TABLES
-        for row in read_record(CHECKOUT / f"docs/results/{name}.json")["rows"]
+        row for name in AUDIT_TABLES for row in read_record(CHECKOUT / f"docs/results/{name}.json")["rows"]
     ]
     assert set(re.findall(r"\d+M", MEASURED_ON)) == {f"{row['parameters'] / 1e6:.0f}M" for row in rows}
 
