@@ -13,7 +13,7 @@ from leaklab.report.zeta_cells import method_name
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
-AUDIT_TABLES = [prefix + name for prefix in ("", "twin_") for name in DETECTION_TABLES]
+AUDIT_TABLES = [prefix + name for prefix in ("", "twin_", "causal_") for name in DETECTION_TABLES]
 
 
 @pytest.mark.parametrize("name", [*TABLES, *ZETA_TABLES, *CRD_TABLES, *AUDIT_TABLES])
