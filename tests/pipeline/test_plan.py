@@ -4,7 +4,7 @@ import pytest
 
 from leaklab.files.errors import UserError
 from leaklab.pipeline.digests import code_digest
-from leaklab.pipeline.job import read_job, write_job
+from leaklab.pipeline.job import job_text, read_job
 from leaklab.pipeline.plan import make_plan
 from leaklab.pipeline.project import Params, read_params
 from leaklab.pipeline.resolving import resolve
@@ -64,7 +64,7 @@ def test_editing_a_users_benchmark_changes_the_data_job_whatever_its_name(projec
         "seal/main",
         "entrant/random_gpt2",
     ]
-    write_job(project / "job.yaml", before["data/main"])
+    (project / "job.yaml").write_text(job_text(before["data/main"]), encoding="utf-8")
     assert read_job(project / "job.yaml") == before["data/main"]
 
 

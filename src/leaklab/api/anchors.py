@@ -5,10 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from leaklab.data.archive import cache_folder
 from leaklab.files.atomic import write_text
 from leaklab.files.errors import UserError
-from leaklab.files.paths import user_path
+from leaklab.files.paths import cache_folder, user_path
 from leaklab.models.spec import ModelSpec
 from leaklab.seal.manifest import Anchor, Manifest, release_folder, verified_manifest
 

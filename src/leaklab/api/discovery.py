@@ -12,9 +12,9 @@ from safetensors import SafetensorError
 from leaklab.api.anchors import load_anchor
 from leaklab.api.public_items import DEFAULT_PUBLIC, asked_alike, public_items
 from leaklab.api.release_answers import plain_answers
-from leaklab.data.archive import cache_folder
 from leaklab.data.items import Item, fingerprint, normalised
 from leaklab.files.errors import UserError
+from leaklab.files.paths import cache_folder
 from leaklab.files.records import read_record, write_record
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.digests import code_digest

@@ -6,7 +6,7 @@ from pathlib import Path
 from leaklab.files.atomic import write_text
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
-from leaklab.pipeline.project import PARAMS_FILE, Params, template_folder
+from leaklab.pipeline.project import PARAMS_FILE, Params, template_folder, write_params
 
 _IGNORED = "__pycache__\n/.venv\n/.resume\n/sweeps\n/wandb\n"
 _FILES = {
@@ -21,7 +21,6 @@ _FILES = {
 def init(folder: str | Path, *, profile: str = "quick") -> Path:
     """The folder may hold other files, such as a benchmark. None is ever overwritten."""
     from leaklab.pipeline.plan import make_plan
-    from leaklab.pipeline.resolving import adopted
 
     project, template = user_path(folder).absolute(), template_folder()
     make_plan(template, Params(profile))  # refuses an unknown profile before anything is written
@@ -36,5 +35,5 @@ def init(folder: str | Path, *, profile: str = "quick") -> Path:
                 write_text(project / name, text)
     except OSError as error:
         raise UserError(f"cannot write in {folder}: {error.strerror}.") from error
-    with adopted(make_plan(project, Params(profile))):
-        return project
+    write_params(project, Params(profile, runs=make_plan(project, Params(profile)).wiring()))
+    return project

@@ -64,7 +64,6 @@ def repro(
     targets = [job.dvc_name for job in jobs]
     with resolving.adopted(plan, keep=not dry_run):
         if dry_run:
-            resolving.write_resolved(plan)
             return ReproResult(params.profile, dvc_runner.out_of_date(root, targets), {}, None)
         if stored.benchmark and not params.benchmark:
             print(

@@ -92,7 +92,7 @@ def _launch(sweep: "Sweep", folder: Path, multirun: bool) -> None:
     ]
     overrides = [f"profile={sweep.plan.settings.profile}", *sweep.overrides, *housekeeping]
     program = [sys.executable, "-P", "-m", "leaklab.stages.sweep", str(folder), *["-m"] * multirun]
-    with catching_failure():
+    with catching_failure(sweep.plan.builder.project):
         status = subprocess.call(
             [*program, *overrides], cwd=sweep.plan.builder.project, stdout=_STANDARD_ERROR
         )

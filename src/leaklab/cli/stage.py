@@ -3,8 +3,11 @@
 import argparse
 from pathlib import Path
 
+from leaklab.files.records import read_record
 from leaklab.pipeline.branches import LAST_STAGES
 from leaklab.pipeline.failures import is_driven, passing_failure_up
+from leaklab.pipeline.project import require_project, table_path
+from leaklab.pipeline.warm_start import run_warm
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,20 +15,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from leaklab.cli.results import print_results
-    from leaklab.files.records import read_record
-    from leaklab.pipeline.job import read_job
-    from leaklab.pipeline.project import require_project, table_path
-    from leaklab.pipeline.resolving import resolve, resolved_tracking
-    from leaklab.stages.running import run_job
-
+    if args.job != "resolve" and (status := run_warm(args.job)) is not None:
+        return status
     with passing_failure_up():
         if args.job == "resolve":
+            from leaklab.pipeline.resolving import resolve
+
             resolve(require_project(Path.cwd()))
             return 0
-        job = read_job(Path(args.job))
-        run_job(job, resolved_tracking(job.profile), sweep="repro")
+        from leaklab.stages.running import run_resolved
+
+        job = run_resolved(Path(args.job))
     if job.stage in LAST_STAGES and not is_driven():
+        from leaklab.cli.results import print_results
+
         table = read_record(table_path(job.profile, job.stage))
         if table["rows"]:
             print_results(table)

@@ -1,4 +1,4 @@
-"""Paths as users type them."""
+"""Paths as users type them, and where leaklab keeps what it can make again."""
 
 import os
 from pathlib import Path
@@ -7,3 +7,8 @@ from pathlib import Path
 def user_path(typed: str | Path) -> Path:
     """Expands `~`. Unlike `Path.expanduser`, it leaves a name such as Excel's `~$exam.xlsx` alone."""
     return Path(os.path.expanduser(typed))  # noqa: PTH111
+
+
+def cache_folder() -> Path:
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "leaklab"
+    return Path(os.environ.get("LEAKLAB_CACHE") or default)

@@ -14,9 +14,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from leaklab.data.archive import cache_folder
 from leaklab.files.atomic import write_text
 from leaklab.files.errors import UserError
+from leaklab.files.paths import cache_folder
 from leaklab.models.endpoint_client import Reply
 
 _KEPT_SECONDS = 3 * 24 * 3600

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,12 @@ from leaklab.pipeline import configs
 from leaklab.pipeline.composing import compose_settings, named_source, options_in, source_for
 from leaklab.pipeline.digests import code_digest, path_digest
 from leaklab.pipeline.job import Job
+from leaklab.pipeline.memo import Memo, contents_digest
 from leaklab.pipeline.project import Params, outputs_folder
 from leaklab.pipeline.schema import Run, Settings, require_one_of
+
+# A resolver such as ${oc.env:HOME}, or a config from elsewhere: conf/ alone then does not fix the settings.
+_READS_OUTSIDE = re.compile(rb"\$\{[^}]*:|searchpath|\.\./")
 
 
 def _require_writer(key: str, model: ModelSpec, needs_choices: object, setting: str) -> None:
@@ -35,12 +40,21 @@ class JobBuilder:
     params: Params
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
     _composed: dict[tuple[str, ...], Settings] = field(default_factory=dict)
+    _memo: Memo = field(default_factory=Memo)
+
+    @cached_property
+    def _conf(self) -> tuple[str, bytes]:
+        return contents_digest(self.project / "conf", ".yaml")
 
     def settings(self, run: Run) -> Settings:
-        overrides = (*self.params.overrides, *run.set)
+        overrides, profile = (*self.params.overrides, *run.set), self.params.profile
         if overrides not in self._composed:
-            self._composed[overrides] = compose_settings(
-                self.project / "conf", self.params.profile, overrides
+            compose = partial(compose_settings, self.project / "conf", profile, overrides)
+            digest, text = self._conf
+            self._composed[overrides] = (
+                compose()
+                if _READS_OUTSIDE.search(text + ascii(overrides).encode())
+                else self._memo.recall(("settings", digest, profile, overrides), compose)
             )
         return self._composed[overrides]
 
@@ -62,7 +76,7 @@ class JobBuilder:
         modules: Iterable[str] = (),
         locations: Iterable[str] = (),
     ) -> Job[Any]:
-        digests = {"code": code_digest([f"leaklab.stages.{stage}", *modules], self.project)}
+        digests = {"code": code_digest([f"leaklab.stages.{stage}", *modules], self.project, self._memo)}
         for location in locations:
             if (path := self.project / user_path(location)).exists():
                 digests[location] = path_digest(path)

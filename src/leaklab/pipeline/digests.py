@@ -3,11 +3,12 @@
 import ast
 import hashlib
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 from leaklab.files.errors import UserError
+from leaklab.pipeline.memo import Memo
 
 _PACKAGE_ROOT = Path(__file__).parents[2]
 _UNFOLLOWED = (
@@ -41,7 +42,7 @@ def _imports(tree: ast.AST, package: list[str]) -> Iterator[str]:
 
 @cache
 def _parsed(source: bytes, path: Path, module: str) -> tuple[str, tuple[str, ...]]:
-    """The code without comments, docstrings or layout, and the modules that it imports."""
+    """A hash of the code without comments, docstrings or layout, and the modules that it imports."""
     try:
         tree = ast.parse(source)
     except SyntaxError as error:
@@ -50,25 +51,46 @@ def _parsed(source: bytes, path: Path, module: str) -> tuple[str, tuple[str, ...
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
             node.body = node.body[1:]
     package = module.split(".")[: None if path.name == "__init__.py" else -1]
-    return ast.unparse(tree), tuple(filter(None, _imports(tree, package)))
+    return hashlib.sha256(ascii(ast.unparse(tree)).encode()).hexdigest(), tuple(
+        filter(None, _imports(tree, package))
+    )
 
 
-def code_digest(modules: Iterable[str], project: Path) -> str:
-    """Covers the modules and all that they import from leaklab or from the pipeline folder."""
+def _reached(modules: Iterable[str], roots_of: Callable[[str], list[Path]]) -> dict[str, str]:
+    """The modules and all that they import, each with its code's hash, or with "" if it is in no root."""
     found: dict[str, str] = {}
-    entry_points = list(modules)
-    pending, seen = list(entry_points), set()
+    pending = list(modules)
     while pending:
         module = pending.pop()
-        if module in seen or module.startswith(_UNFOLLOWED):
+        if module in found or module.startswith(_UNFOLLOWED):
             continue
-        seen.add(module)
-        roots = [_PACKAGE_ROOT] if module.split(".")[0] == "leaklab" else [project]
-        path = _module_file(module, roots + [*map(Path, sys.path)] * (module in entry_points))
-        if path is not None:
+        found[module] = ""
+        if path := _module_file(module, roots_of(module)):
             found[module], imported = _parsed(path.read_bytes(), path, module)
             pending += imported
-    return hashlib.sha256(repr(sorted(found.items())).encode()).hexdigest()[:16]
+    return found
+
+
+def _is_ours(module: str) -> bool:
+    return module.split(".")[0] == "leaklab"
+
+
+def code_digest(modules: Iterable[str], project: Path, memo: Memo | None = None) -> str:
+    """Covers the modules and all that they import from leaklab or from the pipeline folder."""
+    entry_points = list(modules)
+
+    def users_roots(module: str) -> list[Path]:
+        return [] if _is_ours(module) else [project, *map(Path, sys.path if module in entry_points else ())]
+
+    def within_leaklab() -> list[tuple[str, str]]:
+        reached = _reached(ours, lambda module: [_PACKAGE_ROOT] * _is_ours(module))
+        return [entry for entry in reached.items() if entry[1]]
+
+    users = _reached(entry_points, users_roots)
+    ours = sorted(filter(_is_ours, users))
+    found = [entry for entry in users.items() if entry[1]]
+    found += memo.recall(("code", ours), within_leaklab) if memo else within_leaklab()
+    return hashlib.sha256(repr(sorted(found)).encode()).hexdigest()[:16]
 
 
 def path_digest(path: Path) -> str:

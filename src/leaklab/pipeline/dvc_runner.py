@@ -11,6 +11,7 @@ from typing import Any
 
 from leaklab.files.errors import StageCrashed, UserError, first_line
 from leaklab.pipeline.failures import catching_failure
+from leaklab.pipeline.warm_start import warm_process
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def _repository(project: Path) -> Iterator[Any]:
     # A download has no .git, and a study folder may lie inside some other repository.
     config = None if (project / ".git").exists() else {"core": {"no_scm": True}}
     try:
-        with chdir(project), catching_failure(), Repo(str(project), config=config) as repository:
+        with chdir(project), catching_failure(project), Repo(str(project), config=config) as repository:
             yield repository
     except DvcException as error:
         cause = error.__cause__ or error
@@ -39,24 +40,39 @@ def _repository(project: Path) -> Iterator[Any]:
         os.environ["PATH"] = path
 
 
+def _stale(repository: Any, targets: Sequence[str]) -> list[Any]:
+    """`resolve` counts only if its files differ from those in dvc.lock."""
+    from dvc.repo.reproduce import plan_repro
+
+    with repository.lock:
+        graph, stale = repository.index.graph, []
+        named = {stage.addressing: stage for stage in graph}
+        wanted = [named.get(target) or repository.stage.get_target(target) for target in targets]
+        for stage in plan_repro(graph, wanted or None):
+            if stage.name == "resolve":
+                stale += [stage] * bool(stage.changed_outs())
+            elif (
+                any(parent in stale and parent.name != "resolve" for parent in graph[stage])
+                or stage.changed()
+            ):
+                stale.append(stage)
+    return stale
+
+
+def _names(stages: Sequence[Any]) -> list[str]:
+    return [stage.name for stage in stages if stage.name != "resolve"]
+
+
 def reproduce(project: Path, targets: Sequence[str]) -> list[str]:
-    """Returns the stages that were run, or restored from DVC's cache. No target means all."""
+    """Returns the stages that were run, or restored from DVC's cache. The plan must be written out first."""
     with _repository(project) as repository:
-        stages = repository.reproduce(targets=list(targets) or None)
-        return [stage.name for stage in stages if stage.name != "resolve"]
+        if not _stale(repository, targets):  # or DVC would run `resolve`, and rewrite dvc.lock, for nothing
+            return []
+        with warm_process(project):
+            return _names(repository.reproduce(targets=list(targets) or None))
 
 
 def out_of_date(project: Path, targets: Sequence[str]) -> list[str]:
     """The stages that changed, and those that follow from them, in running order."""
-    from dvc.repo.reproduce import plan_repro
-
     with _repository(project) as repository:
-        from_targets = [stage for target in targets for stage in repository.stage.collect(target)]
-        graph, stale = repository.index.graph, []
-        with repository.lock:
-            for stage in plan_repro(graph, from_targets or None):
-                if stage.name != "resolve" and (
-                    any(parent in stale for parent in graph[stage]) or stage.changed()
-                ):
-                    stale.append(stage)
-        return [stage.name for stage in stale]
+        return _names(_stale(repository, targets))

@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from leaklab.files.atomic import write_text
 from leaklab.files.records import check_version, stamped
 from leaklab.pipeline.composing import typed
 from leaklab.pipeline.configs import STAGE_CONFIGS
@@ -37,8 +36,8 @@ class Job(Generic[Config]):
         return Path(self.inputs[role])
 
 
-def write_job(path: Path, job: Job[Any]) -> None:
-    write_text(path, to_yaml(stamped(asdict(job))))
+def job_text(job: Job[Any]) -> str:
+    return to_yaml(stamped(asdict(job)))
 
 
 def read_job(path: Path) -> Job[Any]:

@@ -1,6 +1,5 @@
 """Writing a plan out for DVC: the runs into `params.yaml`, and one resolved file for each job."""
 
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from filelock import FileLock, Timeout
 from leaklab.files.atomic import write_text
 from leaklab.files.errors import UserError
 from leaklab.pipeline.composing import typed
-from leaklab.pipeline.job import write_job
+from leaklab.pipeline.job import job_text
 from leaklab.pipeline.plan import Plan, clean_scores_file, make_plan
 from leaklab.pipeline.project import (
     PARAMS_FILE,
@@ -42,6 +41,7 @@ def adopted(plan: Plan, *, keep: bool = True) -> Iterator[None]:
     before = read_params(project)
     try:
         write_params(project, replace(plan.builder.params, runs=plan.wiring()))
+        write_resolved(plan)
         yield
     except UserError:
         keep = False  # or a refused override would spoil every later command
@@ -54,10 +54,14 @@ def adopted(plan: Plan, *, keep: bool = True) -> Iterator[None]:
 
 def write_resolved(plan: Plan) -> None:
     outputs = plan.builder.project / outputs_folder(plan.settings.profile)
-    shutil.rmtree(outputs / "resolved", ignore_errors=True)
-    for job in plan.jobs.values():
-        write_job(outputs / "resolved" / f"{job.label}.yaml", job)
-    write_text(outputs / "resolved" / _TRACKING_FILE, to_yaml(asdict(plan.settings.logger)))
+    texts = {outputs / "resolved" / f"{job.label}.yaml": job_text(job) for job in plan.jobs.values()}
+    texts[outputs / "resolved" / _TRACKING_FILE] = to_yaml(asdict(plan.settings.logger))
+    for path in (outputs / "resolved").rglob("*"):
+        if path.is_file() and path not in texts:
+            path.unlink()
+    for path, text in texts.items():
+        if not path.exists() or path.read_bytes() != text.encode():  # DVC hashes a touched file again
+            write_text(path, text)
     # The tables depend on these folders, even if the profile has no such run.
     for stage in ("iterate", "deconiep", "seal", "discovery", "trainability", "correction", "entrant"):
         (outputs / stage).mkdir(exist_ok=True)

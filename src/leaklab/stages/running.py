@@ -10,10 +10,11 @@ from typing import Any
 
 from filelock import FileLock
 
-from leaklab.files.atomic import atomic_folder
+from leaklab.files.atomic import atomic_folder, write_text
 from leaklab.pipeline.digests import path_digest
-from leaklab.pipeline.job import Job, write_job
+from leaklab.pipeline.job import Job, job_text, read_job
 from leaklab.pipeline.project import RESUME_FOLDER
+from leaklab.pipeline.resolving import resolved_tracking
 from leaklab.stages.context import Context
 from leaklab.training.process import tune_process
 from leaklab.training.settings import Tracking
@@ -42,7 +43,14 @@ def run_job(job: Job[Any], tracking: Tracking, sweep: str) -> None:
         ) as tracker,
     ):
         with atomic_folder(Path(job.output), resume_folder) as folder:
-            write_job(folder / JOB_FILE, job)
+            write_text(folder / JOB_FILE, job_text(job))
             import_module(f"leaklab.stages.{job.stage}").run(job, Context(folder, resume_folder, tracker))
         shutil.rmtree(resume_folder)
     resume_folder.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def run_resolved(path: Path) -> Job[Any]:
+    """Runs a file that `resolve` wrote."""
+    job = read_job(path)
+    run_job(job, resolved_tracking(job.profile), sweep="repro")
+    return job

@@ -1,0 +1,64 @@
+"""Lets the jobs of one `repro` share one import of torch, which otherwise costs each of them some seconds."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_ADDRESS = "LEAKLAB_WARM_SOCKET"
+_GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
+
+
+def _can_fork() -> bool:
+    """A GPU's runtime does not survive a fork, and nor do macOS's libraries."""
+    is_wanted = not os.environ.get("LEAKLAB_COLD_START")
+    return is_wanted and sys.platform == "linux" and not any(Path(each).exists() for each in _GPU_DRIVERS)
+
+
+@contextmanager
+def warm_process(project: Path) -> Iterator[None]:
+    """Inside, `run_warm` works in any process that this one starts."""
+    if not _can_fork():
+        yield
+        return
+    with tempfile.TemporaryDirectory() as private:
+        with socket.socket(socket.AF_UNIX) as listener:
+            server = None
+            with suppress(OSError):  # such as too long a path: the jobs then start cold
+                listener.bind(address := str(Path(private, "socket")))
+                listener.listen()
+                program = [sys.executable, "-P", "-m", "leaklab.stages.warm", str(listener.fileno())]
+                server = subprocess.Popen(
+                    program, cwd=project, stdin=subprocess.PIPE, pass_fds=[listener.fileno()]
+                )
+                os.environ[_ADDRESS] = address
+        try:
+            yield
+        finally:
+            os.environ.pop(_ADDRESS, None)
+            if server:
+                server.kill()  # it is idle, and holds nothing
+                server.communicate()
+
+
+def run_warm(job: str) -> int | None:
+    """The job's exit status, or None if there is no warm process to run it."""
+    if _ADDRESS not in os.environ:
+        return None
+    with socket.socket(socket.AF_UNIX) as server:
+        try:
+            server.connect(os.environ[_ADDRESS])
+        except OSError:
+            return None
+        # An interrupt reaches the job too, which takes a moment to close its W&B run.
+        interrupts: list[int] = []
+        signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+        server.sendall(json.dumps(job).encode() + b"\n")
+        status = int(server.recv(16) or 1)
+    return 128 + signal.SIGINT if interrupts else status
