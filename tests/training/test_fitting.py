@@ -72,7 +72,7 @@ def test_the_objective_by_hand(new_scorer):
         [[0.0, 0, 0], [0, 0, 50]]
     )  # for the items in reverse; the 50 is of an absent choice
     expected = 0.25 * (4 + 1) / 5 + 0.75 * (log(2) + log(3)) / 2
-    assert module.objective(scores, collate(module.encoded, [1, 0], 0)).item() == pytest.approx(expected)
+    assert module.choice_loss(scores, collate(module.encoded, [1, 0], 0)).item() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from leaklab.api.models import check_model_flags
+from leaklab.api.models import check_model_flags, hardware_for
 from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions
 from leaklab.api.writing import DEFAULT_WRITING, WriteOptions
 from leaklab.audit.calibration import MEASURED_ON
@@ -16,7 +16,6 @@ from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
 from leaklab.models.ancestry import Ancestor, ancestors
 from leaklab.models.spec import ModelSpec
-from leaklab.training.settings import Hardware
 
 if TYPE_CHECKING:
     from leaklab.audit.evidence import Group
@@ -78,6 +77,7 @@ def audit(
     max_length: int | None = None,
     trust_remote_code: bool = False,
     allow_pickle: bool = False,
+    devices: int = 1,
 ) -> AuditResult:
     """`control` has a set for each benchmark. `paraphrases` has a file for it, and one for its controls."""
     from leaklab.api import audit_inputs as inputs
@@ -106,7 +106,9 @@ def audit(
     verdicts.require_key_fits([item.id for pair in pairs for item in pair[0].items])
 
     spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
-    models = Invigilator(spec, [*map(str, _each(reference))], dtype, Hardware(device), prompting, warnings)
+    models = Invigilator(
+        spec, [*map(str, _each(reference))], dtype, hardware_for(device, devices), prompting, warnings
+    )
     models.check()
     if thorough and not files and (controlled := [paper for pair in pairs if pair[1:] for paper in pair]):
         models.reword(controlled, paraphraser)

@@ -2,6 +2,7 @@
 
 from leaklab.files.errors import UserError
 from leaklab.models.spec import DTYPES
+from leaklab.training.settings import Hardware
 
 
 def check_model_flags(limit: int | None, max_length: int | None, dtype: str) -> None:
@@ -10,3 +11,9 @@ def check_model_flags(limit: int | None, max_length: int | None, dtype: str) -> 
             raise UserError(f"{flag} must be at least 1, not {count}.")
     if dtype not in DTYPES:
         raise UserError(f"--dtype must be one of {', '.join(DTYPES)}, not {dtype}.")
+
+
+def hardware_for(device: str, devices: int) -> Hardware:
+    if devices < 1:
+        raise UserError(f"--devices must be at least 1, not {devices}.")
+    return Hardware(device, devices=devices)

@@ -38,6 +38,7 @@ def run(
 ) -> RunResult:
     """First brings the stage's parents and control models up to date through DVC."""
     from leaklab.pipeline import dvc_runner, resolving
+    from leaklab.pipeline.launchers import launcher_in
     from leaklab.pipeline.plan import changes_note, make_plan
     from leaklab.pipeline.schema import RUN_KEYS
     from leaklab.pipeline.sweeping import make_sweep
@@ -57,7 +58,8 @@ def run(
         dvc_runner.reproduce(root, [job.dvc_name for job in [*sweep.parents(), *sweep.controls()]])
         folder = sweep.folder()
         controls = [read_row(root / job.output) for job in sweep.controls()]
-        _launch(sweep, folder, multirun)
+        # Hydra ignores a launcher unless it sweeps, if only over one point.
+        _launch(sweep, folder, multirun or launcher_in(sweep.overrides) != "basic")
     departures = (
         changes_note(asked)
         + plan.jobs[(DECONIEP if stage == "deconiep" else LAUNDERING).tables_job].config.departures
@@ -92,7 +94,7 @@ def _launch(sweep: "Sweep", folder: Path, multirun: bool) -> None:
     ]
     overrides = [f"profile={sweep.plan.settings.profile}", *sweep.overrides, *housekeeping]
     program = [sys.executable, "-P", "-m", "leaklab.stages.sweep", str(folder), *["-m"] * multirun]
-    with catching_failure(sweep.plan.builder.project):
+    with catching_failure():
         status = subprocess.call(
             [*program, *overrides], cwd=sweep.plan.builder.project, stdout=_STANDARD_ERROR
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from leaklab.api.anchors import open_release
 from leaklab.api.benchmarks import open_benchmark
-from leaklab.api.models import check_model_flags
+from leaklab.api.models import check_model_flags, hardware_for
 from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions, prompt_items
 from leaklab.api.release_options import DEFAULT_RELEASE, ReleaseOptions
 from leaklab.api.score_endpoint import score_endpoint
@@ -52,15 +52,16 @@ def score(
     allow_pickle: bool = False,
     generator: str | Path | None = None,
     release: ReleaseOptions = DEFAULT_RELEASE,
+    devices: int = 1,
 ) -> ScoreResult:
     """`out` names a JSONL file for the predictions. `limit` keeps the first so many items.
 
     `generator` is a folder that `correct` saved. Its shift goes on every item, with no gate. `benchmark`
-    may be a sealed release, and `model` an endpoint's URL.
+    may be a sealed release, and `model` an endpoint's URL. More `devices` than one share the items under DDP.
     """
     check_model_flags(limit, max_length, dtype)
     spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
-    target, hardware = None if out is None else user_path(out), Hardware(accelerator=device)
+    target, hardware = None if out is None else user_path(out), hardware_for(device, devices)
     if is_endpoint(str(model)):
         local = {
             "a sealed release": release != DEFAULT_RELEASE or release_folder(user_path(benchmark)),
@@ -68,11 +69,14 @@ def score(
             "--dtype": dtype != "float32",
             "--max-length": max_length,
             "--generator": generator,
+            "--devices": devices > 1,
         }
         if given := next((name for name, value in local.items() if value), None):
             raise UserError(f"{given} needs the model's weights, and an endpoint gives only replies.")
         return score_endpoint(spec, benchmark, options, prompting, writing, target, limit)
     if release_folder(user_path(benchmark)):
+        if devices > 1:
+            raise UserError("a release is read in one process, so --devices does not apply.")
         if (options, prompting, generator) != (DEFAULT_OPTIONS, DEFAULT_PROMPTING, None):
             raise UserError(
                 "a release's prompts were fixed when it was sealed, so flags for reading, prompting and "

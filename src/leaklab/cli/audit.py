@@ -8,7 +8,7 @@ import argparse
 from leaklab import api
 from leaklab.api.audit import DEFAULT_SAMPLE
 from leaklab.cli.audit_output import print_audit
-from leaklab.cli.model_flags import add_model_flags, model_arguments
+from leaklab.cli.model_flags import add_devices_flag, add_model_flags, model_arguments
 from leaklab.cli.output import print_json, warn
 from leaklab.cli.reading_flags import reading_options
 from leaklab.files.errors import UserError
@@ -64,6 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     some("--benchmark", "BENCHMARK", "the items and answers, where the logs lack them")
     some("--control-items", "BENCHMARK", "the same for the controls")
     add_model_flags(parser)
+    add_devices_flag(parser)
 
 
 def _refuse_stray(args: argparse.Namespace, names: tuple[str, ...], why: str) -> None:
@@ -76,6 +77,8 @@ def _of_logs(args: argparse.Namespace) -> api.AuditResult:
     if args.model:
         raise UserError("name a MODEL or --predictions, not both. For the items, use --benchmark.")
     _refuse_stray(args, (*_FOR_MODELS, "revision", "max_length"), "needs a MODEL, and logs cannot be run")
+    if args.devices != 1:
+        raise UserError("--devices needs a MODEL, and logs cannot be run.")
     given = model_arguments(args)
     if (given["prompting"], given["writing"]) != (api.PromptOptions(), api.WriteOptions()):
         raise UserError("flags for prompting and judging need a MODEL, and logs cannot be run.")
@@ -89,7 +92,7 @@ def _of_model(args: argparse.Namespace) -> api.AuditResult:
     _refuse_stray(args, _FOR_LOGS, "goes with --predictions, which `leaklab score --out` can write")
     tune_process()
     own = {name: getattr(args, name) for name in (*_SHARED, *_FOR_MODELS)}
-    return api.audit(args.model, args.benchmarks, **own, **model_arguments(args))
+    return api.audit(args.model, args.benchmarks, devices=args.devices, **own, **model_arguments(args))
 
 
 def run(args: argparse.Namespace) -> int:

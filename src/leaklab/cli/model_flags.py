@@ -25,6 +25,11 @@ def add_running_flags(parser: argparse.ArgumentParser) -> None:
     add("--allow-pickle", action="store_true", help="load weights that are not in safetensors form")
 
 
+def add_devices_flag(parser: argparse.ArgumentParser) -> None:
+    about = "share the items among so many GPUs or CPU processes, under DDP"
+    parser.add_argument("--devices", metavar="N", type=int, default=1, help=about)
+
+
 def add_benchmark(parser: argparse.ArgumentParser) -> None:
     """With the flags that say how a model is loaded, and how the items are read and put to it."""
     parser.add_argument(

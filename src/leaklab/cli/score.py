@@ -8,7 +8,7 @@ from typing import Any
 
 from leaklab import api
 from leaklab.api.public_items import DEFAULT_PUBLIC
-from leaklab.cli.model_flags import add_model_and_benchmark, model_arguments
+from leaklab.cli.model_flags import add_devices_flag, add_model_and_benchmark, model_arguments
 from leaklab.cli.output import print_json, print_line, print_table, warn
 from leaklab.report.figures import percent, with_interval
 from leaklab.seal.recipe import MAPS
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--public", metavar="BENCHMARK", help=f"the items that the map learns from (default {DEFAULT_PUBLIC})"
     )
     add_model_and_benchmark(parser)
+    add_devices_flag(parser)
 
 
 def _release_line(release: dict[str, Any]) -> str:
@@ -62,6 +63,7 @@ def run(args: argparse.Namespace) -> int:
         args.benchmark,
         out=args.out,
         generator=args.generator,
+        devices=args.devices,
         release=api.ReleaseOptions(
             args.map, args.anchor, args.public, tuple(vars(args).keys() & vars(api.WriteOptions()))
         ),

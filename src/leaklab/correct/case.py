@@ -1,7 +1,7 @@
 """What every mitigation is handed, and the interface that they share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -47,7 +47,8 @@ class Case:
 
     def mark(self) -> dict[str, list[Mark]]:
         """Has the suspect, as it now stands, answer the scored sets."""
-        return {part: marks_of(answer(self.scorer, self.exams[part], self.hardware)) for part in self.scored}
+        alone = replace(self.hardware, devices=1)  # a mitigation's hooks and tallies are in this process
+        return {part: marks_of(answer(self.scorer, self.exams[part], alone)) for part in self.scored}
 
 
 class Mitigation(Protocol):

@@ -13,6 +13,7 @@ from leaklab.correct.responses import Response
 from leaklab.models.batches import Batch, Encoded
 from leaklab.models.scorer import Scorer
 from leaklab.training.exam import Exam
+from leaklab.training.ranks import joined
 from leaklab.training.settings import Optimisation
 from leaklab.training.trainable import Trainable
 
@@ -117,4 +118,5 @@ class DeconIEP(Trainable):
         scores, at = self.scorer(batch), (batch.positions, slice(batch.present.shape[1]))
         kl, ce = divergences(scores, self.target_scores[at], batch.present, self.sample_tokens[at])
         pull = (self.kl_weight * kl + self.ce_weight * ce) / (1 - self._hold_share)
-        return torch.where(batch.positions < self._pulled, pull, self.hold_weight * ce / _HOLD_SHARE).mean()
+        losses = torch.where(batch.positions < self._pulled, pull, self.hold_weight * ce / _HOLD_SHARE)
+        return joined(losses).mean()

@@ -23,6 +23,9 @@ class Spooled(Sequence[T]):
             self._starts.append(self._file.tell())
             pickle.dump(value, self._file)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Spooled, (self[:],)
+
     def __len__(self) -> int:
         return len(self._starts)
 

@@ -150,7 +150,9 @@ def config_errors(conf: Path) -> Iterator[None]:
     except MissingConfigException as error:
         group, _, name = (error.missing_cfg_file or "").rpartition("/")
         if group.startswith("hydra"):
-            raise UserError(f"Hydra has no {group} named {name}. Install its plugin.") from error
+            raise UserError(
+                f"Hydra has no {group} named {name}. Try joblib, submitit_slurm or submitit_local."
+            ) from error
         choices = ", ".join(options_in(conf, group))
         raise UserError(f"there is no {name}.yaml in conf/{group}/. Choose from: {choices}.") from error
     except OverrideParseException as error:

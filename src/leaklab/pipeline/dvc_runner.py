@@ -27,7 +27,7 @@ def _repository(project: Path) -> Iterator[Any]:
     # A download has no .git, and a study folder may lie inside some other repository.
     config = None if (project / ".git").exists() else {"core": {"no_scm": True}}
     try:
-        with chdir(project), catching_failure(project), Repo(str(project), config=config) as repository:
+        with chdir(project), catching_failure(), Repo(str(project), config=config) as repository:
             yield repository
     except DvcException as error:
         cause = error.__cause__ or error

@@ -28,11 +28,9 @@ def passing_failure_up() -> Iterator[None]:
 
 
 @contextmanager
-def catching_failure(project: Path) -> Iterator[None]:
+def catching_failure() -> Iterator[None]:
     """Raises the error of any stage process started inside, in place of whatever its exit caused."""
-    shared = project.absolute() / ".dvc" / "tmp"  # which a Slurm node sees too
-    shared.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=shared) as scratch:
+    with tempfile.TemporaryDirectory() as scratch:
         message = Path(scratch, "failure")
         os.environ[_VARIABLE] = str(message)
         try:

@@ -78,7 +78,7 @@ def clean_scores_file(reads: dict[str, str]) -> str:
 
 def changes_note(changes: Sequence[str]) -> list[str]:
     """The line that goes before a profile's departures, which describe it unchanged."""
-    listed = " ".join(change for change in changes if not change.startswith("logger"))
+    listed = " ".join(change for change in changes if not change.startswith(("logger", "hydra")))
     return (
         [f"This run also differs from its profile, and maybe from the lines below: {listed}"]
         if listed

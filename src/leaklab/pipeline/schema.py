@@ -125,6 +125,7 @@ def _ranges(settings: Settings) -> Iterator[_Range]:
     yield "temperature", settings.temperature, *_POSITIVE
     if isinstance(own := settings.loss.get("temperature"), int | float):
         yield "loss.temperature", own, *_POSITIVE
+    yield "trainer.devices", settings.trainer.devices, *_COUNT
     yield "answer_tokens", settings.answer_tokens, *_COUNT
     yield "leak.share", settings.leak.share, math.ulp(0), 1, "above 0 and at most 1"
     yield "leak.wrong_labels", settings.leak.wrong_labels, *_SHARE

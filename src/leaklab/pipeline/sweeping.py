@@ -14,6 +14,7 @@ from leaklab.files.errors import UserError
 from leaklab.pipeline.composing import compose_settings, config_errors, for_hydra, key_of
 from leaklab.pipeline.digests import path_digest
 from leaklab.pipeline.job import Job
+from leaklab.pipeline.launchers import check_launcher, is_for_launcher
 from leaklab.pipeline.plan import Plan
 from leaklab.pipeline.project import SWEEPS_FOLDER
 from leaklab.pipeline.schema import RUN_KEYS, Settings
@@ -77,6 +78,8 @@ def _grid(conf: Path, overrides: Sequence[str], multirun: bool) -> list[tuple[st
             key, line = override.get_key_element(), override.input_line or ""
             if not override.is_sweep_override():
                 axes.append([line])
+            elif is_for_launcher(line):
+                raise UserError(f"cannot sweep `{line}`: a sweep has one launcher.")
             elif not multirun:
                 raise UserError(f"`{line}` has several values. Add -m to sweep over them.")
             elif override.is_choice_sweep() or override.is_range_sweep():
@@ -106,13 +109,14 @@ def make_sweep(plan: Plan, stage: str, asked: Sequence[str], multirun: bool) -> 
     if {"zeta", "zeta_rms"} <= {*map(key_of, asked)}:
         raise UserError("`zeta` and `zeta_rms` both set the bound. Give one of them.")
     for key in map(key_of, asked):
-        if key.startswith("hydra") and not key.startswith(("hydra/launcher", "hydra.launcher.")):
+        if key.startswith("hydra") and not is_for_launcher(key):
             raise UserError(f"`{key}` cannot be set: of Hydra's own settings, only the launcher can.")
         if key.split(".")[0] in Settings.__annotations__ and key.split(".")[0] not in RUN_KEYS[stage]:
             raise UserError(
                 f"`{key}` is not a setting of {stage}. Change it with: leaklab repro --set {key}=..."
             )
     overrides = for_hydra([*params.overrides, *_default_parent(plan, stage), *asked])
+    check_launcher(overrides)
     grid = _grid(project / "conf", overrides, multirun)
     chains = [
         chain_for(plan, stage, compose_settings(project / "conf", params.profile, point), str(number), Path())

@@ -1,7 +1,9 @@
 """The Hydra application behind `leaklab run`: `python -m leaklab.stages.sweep FOLDER OVERRIDE...`."""
 
+import os
 import signal
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import hydra
@@ -10,6 +12,7 @@ from omegaconf import DictConfig
 
 from leaklab.pipeline.composing import settings_from
 from leaklab.pipeline.failures import passing_failure_up
+from leaklab.pipeline.launchers import launcher_in
 from leaklab.pipeline.plan import make_plan
 from leaklab.pipeline.project import read_params
 from leaklab.pipeline.sweeping import chain_for
@@ -20,18 +23,22 @@ def main() -> None:
     folder = Path(sys.argv.pop(1))
     stage = folder.name.partition("-")[0]
     plan = make_plan(Path.cwd(), read_params(Path.cwd()))
+    # One job's refusal ends a serial sweep at once. Other launchers carry it back to this process.
+    is_serial = launcher_in(sys.argv[1:]) == "basic"
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # raise it here, in place of printing it
 
     @hydra.main(str(Path("conf").absolute()), "config", version_base="1.3")
     def run_point(config: DictConfig) -> None:
         number = Path(HydraConfig.get().runtime.output_dir).name
-        with passing_failure_up():
+        with passing_failure_up() if is_serial else nullcontext():
             settings = settings_from(config)
             for job in chain_for(plan, stage, settings, number, folder):
                 if not Path(job.output, JOB_FILE).exists():  # an earlier launch may have finished it
                     run_job(job, settings.logger, sweep=folder.name)
 
     try:
-        run_point()
+        with passing_failure_up():
+            run_point()
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
 

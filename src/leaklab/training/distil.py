@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from torch import Tensor
 
 from leaklab.data.items import Item
-from leaklab.models.batches import Batch
 from leaklab.models.scorer import Scorer
 from leaklab.training.fine_tune import FineTune
 from leaklab.training.losses import ChoiceLoss
@@ -37,7 +36,6 @@ class Distil(FineTune):
         self.loss = loss
         self.alpha = alpha
 
-    def objective(self, scores: Tensor, batch: Batch) -> Tensor:
-        teacher = self.teacher_scores[batch.positions, : scores.shape[1]]
-        distance = self.loss(scores, teacher, batch.present)
-        return self.alpha * distance + (1 - self.alpha) * super().objective(scores, batch)
+    def objective(self, scores: Tensor, present: Tensor, positions: Tensor) -> Tensor:
+        distance = self.loss(scores, self.teacher_scores[positions, : scores.shape[1]], present)
+        return self.alpha * distance + (1 - self.alpha) * super().objective(scores, present, positions)

@@ -12,6 +12,7 @@ from leaklab.models.batches import Batch
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.token_trees import TreeBatch
 from leaklab.training.fine_tune import FineTune
+from leaklab.training.ranks import pooled
 from leaklab.training.settings import Optimisation
 
 
@@ -62,5 +63,5 @@ class Expose(FineTune):
         )
         asked = torch.cat(questions)
         tokens = len(asked) + torch.isin(batch.owners, right).sum()
-        per_token = -(asked.sum() + scores.flatten()[right].sum()) / tokens
-        return self.choice_weight * self.objective(scores, batch) + self.token_weight * per_token
+        per_token = pooled(-(asked.sum() + scores.flatten()[right].sum()) / tokens, tokens)
+        return self.choice_weight * self.choice_loss(scores, batch) + self.token_weight * per_token

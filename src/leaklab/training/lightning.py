@@ -8,13 +8,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from pytorch_lightning import Callback, Trainer
+import torch
+from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
+from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException  # type: ignore[attr-defined]
 
 from leaklab.files.errors import UserError, first_line
 from leaklab.training.determinism import initialise_vector_maths
 from leaklab.training.progress import Progress
+from leaklab.training.ranks import place
 from leaklab.training.settings import Hardware
 
 _EXPECTED_WARNINGS = (
@@ -25,13 +28,42 @@ _EXPECTED_WARNINGS = (
     "predict returned None",
     ".*in eval mode at the start of training",  # a frozen model
     ".*available but not used",
+    ".*sync_dist=True",  # what is logged is already that of all processes
+    ".*find_unused_parameters=True was specified",
 )
+
+
+class _Team(LightningEnvironment):
+    """Tells Lightning that `team.py` has started the processes, whatever Slurm's or MPI's variables say."""
+
+    @property
+    def creates_processes_externally(self) -> bool:
+        return True
+
+    def local_rank(self) -> int:
+        return place.rank
+
+    def node_rank(self) -> int:
+        return 0
+
+
+def require_devices(hardware: Hardware) -> str:
+    """Returns the backend by which that many processes would talk."""
+    kind, count, gpus = hardware.accelerator, hardware.devices, torch.cuda.device_count()
+    if kind == "cpu" or (kind == "auto" and not gpus and not torch.mps.is_available()):
+        return "gloo"
+    if kind not in ("auto", "cuda", "gpu") or (kind == "auto" and not gpus):
+        raise UserError(f"{count} devices need `cpu` or `cuda`, not {kind}. CUDA_VISIBLE_DEVICES picks GPUs.")
+    if gpus < count:
+        raise UserError(f"{count} devices were asked for, but this machine has {gpus} GPUs.")
+    return "nccl"
 
 
 @contextmanager
 def lightning_trainer(
     hardware: Hardware, callbacks: Sequence[Callback] = (), plugins: Sequence[Any] = (), **options: Any
 ) -> Iterator[Trainer]:
+    """It runs under DDP inside `team.on_every_device`, and in this process alone anywhere else."""
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
     initialise_vector_maths()
@@ -43,11 +75,15 @@ def lightning_trainer(
         try:
             trainer = Trainer(
                 accelerator=accelerator,
-                devices=[int(index)] if index else 1,
+                devices=[int(index)] if index else place.size,
+                # A model may have weights that no score depends on, and its buffers never change.
+                strategy=DDPStrategy(find_unused_parameters=True, broadcast_buffers=False)
+                if place.size > 1
+                else "auto",
+                use_distributed_sampler=False,  # it repeats items; `ranks.py` shares them out
                 precision=hardware.precision,  # type: ignore[arg-type]
                 callbacks=[progress, *callbacks],
-                # One process, even inside a Slurm or MPI job whose variables say otherwise.
-                plugins=[LightningEnvironment(), *plugins],
+                plugins=[_Team(), *plugins],
                 enable_model_summary=False,
                 **options,
             )
@@ -64,3 +100,10 @@ def lightning_trainer(
             raise
         finally:
             progress.close()
+
+
+def predict_here(module: LightningModule, hardware: Hardware, *, gradients: bool = False) -> None:
+    """`gradients` lets a step turn them on."""
+    options = {"logger": False, "enable_checkpointing": False, "inference_mode": not gradients}
+    with lightning_trainer(hardware, (), (), **options) as trainer:
+        trainer.predict(module, return_predictions=False)

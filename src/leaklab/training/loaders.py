@@ -10,14 +10,19 @@ from torch.utils.data import DataLoader
 
 from leaklab.models.batches import Encoded, similar_length_batches
 from leaklab.models.scorer import Scorer
+from leaklab.training.ranks import own_batches, own_part
 
 _FEWEST_EFFICIENT_TOKENS = 256  # below this, padding costs less than another pass over the weights
+
+
+def _collate(encoded: Sequence[Encoded], scorer: Scorer, positions: list[int]) -> Any:
+    return scorer.collate(encoded, positions) if positions else []
 
 
 def _loader(encoded: Sequence[Encoded], scorer: Scorer, batches: Any) -> DataLoader[Any]:
     # Without a generator of its own it draws from the one behind dropout, at a moment that resuming shifts.
     return DataLoader(
-        batches, batch_size=None, collate_fn=partial(scorer.collate, encoded), generator=Generator()
+        batches, batch_size=None, collate_fn=partial(_collate, encoded, scorer), generator=Generator()
     )
 
 
@@ -30,11 +35,14 @@ def training_loader(
 ) -> DataLoader[Any]:
     """One epoch's batches, of the items at the positions `shown`."""
     batches = similar_length_batches(np.array([encoded[at].length for at in shown]), batch_size, rng)
-    return _loader(encoded, scorer, [[shown[at] for at in batch] for batch in batches])
+    return _loader(encoded, scorer, [own_part([shown[at] for at in batch]) for batch in batches])
 
 
 def scoring_loader(encoded: Sequence[Encoded], scorer: Scorer) -> DataLoader[Any]:
-    """Longest first and by a token budget, so memory does not grow with length. Openings stay apart."""
+    """Longest first and by a token budget, so memory does not grow with length. Openings stay apart.
+
+    Under DDP it has this process's batches, and the last may be [].
+    """
     batches: list[list[int]] = []
     rows = length = 0
     for position in sorted(range(len(encoded)), key=lambda at: (encoded[at].opening, -encoded[at].length)):
@@ -47,4 +55,4 @@ def scoring_loader(encoded: Sequence[Encoded], scorer: Scorer) -> DataLoader[Any
             rows, length = 0, item.length
         batches[-1].append(position)
         rows += item.shape[0]
-    return _loader(encoded, scorer, batches)
+    return _loader(encoded, scorer, own_batches(batches))

@@ -7,7 +7,7 @@ from pytorch_lightning import LightningModule
 from torch import nn
 from torch.utils.data import DataLoader
 
-from leaklab.training.lightning import lightning_trainer
+from leaklab.training.lightning import lightning_trainer, predict_here
 from leaklab.training.settings import Hardware
 
 Part = TypeVar("Part")
@@ -33,13 +33,10 @@ class Pass(LightningModule, Generic[Part, Result]):
 def run_pass(
     model: nn.Module, step: Callable[[Part], Result], parts: Sequence[Part], hardware: Hardware, doing: str
 ) -> list[Result]:
-    """In full precision whatever `hardware` trains in. A step may turn gradients on."""
-    module, options = Pass(model, step, parts, doing), {"logger": False, "enable_checkpointing": False}
-    with lightning_trainer(
-        Hardware(hardware.accelerator), (), (), inference_mode=False, **options
-    ) as trainer:
-        if parts:
-            trainer.predict(module, return_predictions=False)
+    """In one process and full precision, whatever `hardware` trains in. A step may turn gradients on."""
+    module = Pass(model, step, parts, doing)
+    if parts:
+        predict_here(module, Hardware(hardware.accelerator), gradients=True)
     return module.results
 
 

@@ -20,6 +20,7 @@ class Progress(ProgressBar):
             initial=done,
             unit="batch",
             file=sys.stderr,
+            disable=not self.trainer.is_global_zero,
             dynamic_ncols=True,
             mininterval=0.2 if sys.stderr.isatty() else 30,
             maxinterval=60,

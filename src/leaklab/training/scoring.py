@@ -7,15 +7,17 @@ from typing import Any
 import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor
+from torch.utils.data import DataLoader
 
 from leaklab.data.items import Item
 from leaklab.files.errors import UserError
 from leaklab.models.batches import Batch, Encoded
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.scorer import NOT_FINITE, Scorer
-from leaklab.training.lightning import lightning_trainer
 from leaklab.training.loaders import scoring_loader
+from leaklab.training.ranks import everyones
 from leaklab.training.settings import Hardware
+from leaklab.training.team import predict
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,25 @@ class Score(LightningModule):
         self.question_z_scores: list[list[float]] | None = (
             [[]] * len(encoded) if questions and standardise else None
         )
+        self.times_scored = torch.zeros(len(encoded), dtype=torch.long)
+
+    def predict_dataloader(self) -> DataLoader[Any]:
+        return scoring_loader(self.encoded, self.scorer)
 
     def predict_step(self, batch: Batch) -> None:
+        if not batch:
+            return
         scores = self.scorer(batch) if self.question_log_probs is None else self._read(batch)
         self.scores[batch.positions.cpu(), : scores.shape[1]] = scores.masked_fill(~batch.present, 0).cpu()
+        self.times_scored[batch.positions.cpu()] += 1
+
+    def on_predict_end(self) -> None:
+        self.scores, times = (
+            torch.stack(everyones(each)).sum(0) for each in (self.scores, self.times_scored)
+        )
+        assert (times == 1).all(), "an item was not scored exactly once"
+        for kept in filter(None, (self.question_log_probs, self.question_z_scores)):
+            kept[:] = [max(rows, key=len) for rows in zip(*everyones(kept), strict=True)]
 
     def _read(self, batch: Any) -> Tensor:
         assert isinstance(self.scorer, CausalScorer)
@@ -68,8 +85,7 @@ def score_items(
     module = Score(
         scorer, encoded, questions=questions and isinstance(scorer, CausalScorer), standardise=standardise
     )
-    with lightning_trainer(hardware, logger=False, enable_checkpointing=False) as trainer:
-        trainer.predict(module, scoring_loader(encoded, scorer), return_predictions=False)
+    predict(module, hardware)
     if not module.scores.isfinite().all():
         raise UserError(NOT_FINITE)
     return Scored(

@@ -15,6 +15,7 @@ from leaklab.models.token_trees import TreeBatch
 from leaklab.models.writer import Writer
 from leaklab.training.losses import ChoiceLoss
 from leaklab.training.settings import Optimisation
+from leaklab.training.token_distil import per_token
 from leaklab.training.trainable import Trainable
 
 Hint = Callable[[Item, str], Item]  # from an item and an attempt at it, to what the teacher is asked
@@ -73,5 +74,4 @@ class SelfDistil(Trainable):
         hinted = self.teacher.collate(self._hinted, batch.positions.tolist())
         with torch.no_grad():
             wanted = self.teacher.answer_logits(self.transfer_batch_to_device(hinted, self.device, 0))
-        every_token = torch.ones_like(wanted, dtype=torch.bool)
-        return self.loss(self.scorer.answer_logits(batch), wanted / self.teacher_temperature, every_token)
+        return per_token(self.loss, self.scorer.answer_logits(batch), wanted / self.teacher_temperature)

@@ -22,6 +22,7 @@ class Hardware:
 
     accelerator: str = "auto"
     precision: str = "32-true"
+    devices: int = 1  # above 1, DDP: so many GPUs of one machine, or CPU processes
 
 
 @dataclass

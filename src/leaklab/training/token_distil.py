@@ -14,6 +14,7 @@ from leaklab.models.batches import Batch, Encoded
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.token_trees import TreeBatch
 from leaklab.training.losses import ChoiceLoss
+from leaklab.training.ranks import pooled
 from leaklab.training.settings import Optimisation
 from leaklab.training.trainable import Trainable
 
@@ -26,6 +27,15 @@ class Teaching:
     written: Tensor
     loss: ChoiceLoss
     alpha: float
+
+
+def per_token(loss: ChoiceLoss, student: Tensor, teacher: Tensor) -> Tensor:
+    """A loss over choices, with each token as an item and the vocabulary as its choices."""
+    return pooled(loss(student, teacher, torch.ones_like(teacher, dtype=torch.bool)), len(student))
+
+
+def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
+    return pooled(torch.nn.functional.cross_entropy(logits, targets), len(targets))
 
 
 class TokenDistil(Trainable):
@@ -68,14 +78,12 @@ class TokenDistil(Trainable):
         assert isinstance(batch, TreeBatch)
         logits = self.scorer.answer_logits(batch)
         if self.teaching is None:
-            return torch.nn.functional.cross_entropy(logits, batch.targets)
+            return _cross_entropy(logits, batch.targets)
         with torch.no_grad():
             wanted = self.teaching.teacher.answer_logits(batch)
         loss, alpha = self.teaching.loss, self.teaching.alpha
         if alpha == 1:
-            return loss(logits, wanted, torch.ones_like(wanted, dtype=torch.bool))
+            return per_token(loss, logits, wanted)
         own = batch.owners % 2 == 1
-        distance = loss(logits[~own], wanted[~own], torch.ones_like(wanted[~own], dtype=torch.bool))
-        return alpha * distance + (1 - alpha) * torch.nn.functional.cross_entropy(
-            logits[own], batch.targets[own]
-        )
+        distance = per_token(loss, logits[~own], wanted[~own])
+        return alpha * distance + (1 - alpha) * _cross_entropy(logits[own], batch.targets[own])

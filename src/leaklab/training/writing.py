@@ -10,8 +10,9 @@ from torch.utils.data import DataLoader
 from leaklab.data.items import Item
 from leaklab.models.prompting import Prompt
 from leaklab.models.writer import Answer, Writer
-from leaklab.training.lightning import lightning_trainer
+from leaklab.training.ranks import everyones, own_batches
 from leaklab.training.settings import Hardware
+from leaklab.training.team import predict
 
 _TOKENS_PER_BATCH = 8192
 
@@ -52,10 +53,15 @@ class Write(LightningModule):
             longest = len(self.prompts[waiting[start]].tokens) + self.writer.max_new_tokens
             batches.append(waiting[start : start + max(_TOKENS_PER_BATCH // longest, 1)])
             start += len(batches[-1])
+        batches = own_batches(batches)
         return DataLoader(batches, batch_size=None)
 
     def predict_step(self, positions: list[int]) -> None:
-        self.answers |= zip(positions, self.writer([self.prompts[at] for at in positions]), strict=True)
+        if positions:
+            self.answers |= zip(positions, self.writer([self.prompts[at] for at in positions]), strict=True)
+
+    def on_predict_end(self) -> None:
+        self.answers = {at: answer for some in everyones(self.answers) for at, answer in some.items()}
 
 
 def write_answers(writer: Writer, items: Sequence[Item], hardware: Hardware) -> Written:
@@ -64,8 +70,7 @@ def write_answers(writer: Writer, items: Sequence[Item], hardware: Hardware) -> 
 
 def continue_prompts(writer: Writer, prompts: Sequence[Prompt], hardware: Hardware) -> Written:
     module = Write(writer, prompts)
-    with lightning_trainer(hardware, logger=False, enable_checkpointing=False) as trainer:
-        trainer.predict(module, return_predictions=False)
+    predict(module, hardware)
     answers = [module.answers[at] for at in range(len(prompts))]
     return Written(
         [answer.text for answer in answers],
