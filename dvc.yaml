@@ -274,3 +274,13 @@ stages:
         - outputs/${profile}/tables/agent_verdicts.json
       metrics:
         - outputs/${profile}/tables/hidden_rules.json
+
+  report:
+    foreach: ${runs.report}   # once
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/report/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/report/${key}.yaml
+        - outputs/${profile}/tables
+      outs:
+        - outputs/${profile}/report

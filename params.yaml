@@ -64,3 +64,5 @@ runs:
     tables: {}
   agent: {}
   hidden_rules: {}
+  report:
+    tables: {}

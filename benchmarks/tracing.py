@@ -17,12 +17,12 @@ from pathlib import Path
 
 from leaklab.agents.logs import read_runs
 from leaklab.agents.passages import sentences
-from leaklab.agents.reading_models import EMBEDDER, load_tracer
+from leaklab.agents.reading_models import load_tracer
 from leaklab.agents.runs import SHOWN, Catalogue, Run, Turn
 from leaklab.agents.task_files import read_tasks
 from leaklab.files.records import stamped
 from leaklab.models.embedder import Embedder
-from leaklab.models.spec import ModelSpec
+from leaklab.models.spec import EMBEDDER, ModelSpec
 from leaklab.training.process import tune_process
 
 

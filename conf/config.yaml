@@ -12,6 +12,7 @@ defaults:
   - stage/detection
   - stage/leaderboard
   - stage/hidden_rules
+  - stage/report
   - data: mmlu_science
   - model@teacher_model: bert_tiny
   - model@student_model: bert_tiny

@@ -6,9 +6,8 @@ import torch
 
 from leaklab import api
 from leaklab.agents.asking import load_writing_model, protocol_for
-from leaklab.agents.reading_models import EMBEDDER, ENTAILER
 from leaklab.data.items import Item
-from leaklab.models.spec import ModelSpec
+from leaklab.models.spec import EMBEDDER, ENTAILER, ModelSpec
 from leaklab.models.writer import Writer
 from leaklab.training.fitting import fit
 from leaklab.training.losses.kl import SoftenedKL

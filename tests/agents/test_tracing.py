@@ -7,10 +7,11 @@ import pytest
 
 from leaklab.agents.details import Details, terms
 from leaklab.agents.passages import statements
-from leaklab.agents.reading_models import EMBEDDER, ENTAILER, load_tracer
+from leaklab.agents.reading_models import load_tracer
 from leaklab.agents.runs import Run, Turn
 from leaklab.agents.tasks import Shift, Task
 from leaklab.cli.main import main
+from leaklab.models.spec import EMBEDDER, ENTAILER
 
 pytestmark = pytest.mark.xdist_group("tracing")
 CHECKOUT = Path(__file__).parents[2]

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from leaklab.audit.corpus.paraphrases import EMBEDDER, THRESHOLD
+from leaklab.audit.corpus.paraphrases import THRESHOLD
 from leaklab.cli import main as cli
 from leaklab.data.items import Item, save_items
 from leaklab.files.records import read_record
+from leaklab.models.spec import EMBEDDER
 
 CHECKOUT = Path(__file__).parents[2]
 ITEMS = [

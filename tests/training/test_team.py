@@ -46,8 +46,14 @@ def modules(new_scorer, items, planted):
     def worst_item(student, teacher, present):  # no mean of the processes' own losses would give this
         return ((student - teacher) * present).square().sum(1).max()
 
+    def lively():  # fresh weights score all choices alike, and so get next to no gradient
+        scorer, noise = new_scorer(), torch.Generator().manual_seed(0)
+        for weight in scorer.parameters():
+            weight.data += 0.2 * torch.randn(weight.shape, generator=noise)
+        return scorer
+
     def distil(loss):
-        return Distil(new_scorer(), some, SETTINGS, 0, {}, teacher_scores=taught, loss=loss, alpha=0.6)
+        return Distil(lively(), some, SETTINGS, 0, {}, teacher_scores=taught, loss=loss, alpha=0.6)
 
     def token_distil():
         teacher = causal(planted.suspect)
@@ -55,7 +61,7 @@ def modules(new_scorer, items, planted):
         return TokenDistil(causal(planted.base), FREE, SETTINGS, 0, teaching)
 
     return {
-        "fine_tune": lambda: FineTune(new_scorer(), some, SETTINGS, 0, {"seen": some, "one": items[-1:]}),
+        "fine_tune": lambda: FineTune(lively(), some, SETTINGS, 0, {"seen": some, "one": items[-1:]}),
         "distil": lambda: distil(LogitMSE()),
         "a_users_loss": lambda: distil(worst_item),
         "expose": lambda: Expose(
@@ -124,7 +130,9 @@ def test_a_refusal_reaches_the_caller_and_one_process_resumes_what_two_began(new
     resumed, unbroken = module(FineTune), module(FineTune)
     fit(resumed, ONE, tmp_path / "stopped")
     fit(unbroken, TWO, tmp_path / "unbroken")
-    scores = [score_items(each.scorer, items, ONE).scores.log_softmax(1)[:, :3] for each in (resumed, unbroken)]
+    scores = [
+        score_items(each.scorer, items, ONE).scores.log_softmax(1)[:, :3] for each in (resumed, unbroken)
+    ]
     torch.testing.assert_close(*(each - each[:, :1] for each in scores), atol=1e-4, rtol=0)
     assert len(resumed.history["seen"]) == 2
 
@@ -139,5 +147,7 @@ def test_score_writes_the_same_predictions_with_two_devices(planted, items, tmp_
 def test_devices_that_cannot_be_had_are_refused(causal_model, items, tmp_path, refusal):
     save_items(exam := tmp_path / "exam.jsonl", items)
     assert "at least 1" in refusal("score", causal_model, exam, "--devices=0")
-    assert "99 devices were asked for" in refusal("score", causal_model, exam, "--devices=99", "--device=cuda")
+    assert "99 devices were asked for" in refusal(
+        "score", causal_model, exam, "--devices=99", "--device=cuda"
+    )
     assert "needs a MODEL" in refusal("audit", "--predictions", exam, "--devices=2")

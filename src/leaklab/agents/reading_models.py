@@ -4,11 +4,8 @@ from leaklab.agents.judging import judge_named
 from leaklab.agents.matcher import Matcher
 from leaklab.agents.memo import Memo
 from leaklab.agents.tracing import Tracer
-from leaklab.models.spec import ModelSpec
+from leaklab.models.spec import EMBEDDER, ENTAILER, ModelSpec
 from leaklab.training.settings import Hardware
-
-EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
-ENTAILER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 
 def load_tracer(

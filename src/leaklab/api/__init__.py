@@ -15,6 +15,7 @@ from leaklab.api.overlap import CorpusOptions, OverlapResult, overlap
 from leaklab.api.probe import ProbeResult, probe
 from leaklab.api.prompting import PromptOptions
 from leaklab.api.release_options import ReleaseOptions
+from leaklab.api.report import ReportResult, report
 from leaklab.api.repro import ReproResult, repro
 from leaklab.api.run import RunResult, run
 from leaklab.api.score import ScoreResult, score
@@ -38,6 +39,7 @@ __all__ = [
     "ReadOptions",
     "Recipe",
     "ReleaseOptions",
+    "ReportResult",
     "ReproResult",
     "RotateResult",
     "RunResult",
@@ -61,6 +63,7 @@ __all__ = [
     "init",
     "overlap",
     "probe",
+    "report",
     "repro",
     "run",
     "score",

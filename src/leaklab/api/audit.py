@@ -1,53 +1,21 @@
 """Audit a model, or its logs, for having learnt a benchmark."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+from leaklab.api.audit_verdicts import AuditResult as AuditResult
+from leaklab.api.audit_verdicts import Verdicts
 from leaklab.api.models import check_model_flags, hardware_for
 from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions
 from leaklab.api.writing import DEFAULT_WRITING, WriteOptions
-from leaklab.audit.calibration import MEASURED_ON
-from leaklab.data.marks import read_key
 from leaklab.data.reading import ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.errors import UserError
-from leaklab.files.paths import user_path
-from leaklab.models.ancestry import Ancestor, ancestors
+from leaklab.models.ancestry import ancestors
 from leaklab.models.spec import ModelSpec
-
-if TYPE_CHECKING:
-    from leaklab.audit.evidence import Group
-    from leaklab.audit.reporting import BenchmarkAudit
 
 Locations = str | Path | Sequence[str | Path]
 DEFAULT_SAMPLE = 100
-
-
-@dataclass(frozen=True)
-class AuditResult:
-    """The fields from `verdict` to `skipped` are those of the gravest of `benchmarks`.
-
-    `p_value` allows for every check and benchmark. `inflation` and `detectable` are fractions.
-    """
-
-    model: str
-    verdict: str
-    p_value: float | None
-    inflation: float | None
-    inflation_interval: tuple[float, float] | None
-    detectable: float | None
-    checks: list[dict[str, Any]]
-    skipped: list[dict[str, str]]
-    benchmarks: "list[BenchmarkAudit]"
-    ancestors: list[Ancestor]
-    false_alarms: float
-    measured_on: str
-    warnings: list[str]
-
-    def to_record(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def _each(locations: Locations) -> list[str | Path]:
@@ -78,8 +46,12 @@ def audit(
     trust_remote_code: bool = False,
     allow_pickle: bool = False,
     devices: int = 1,
+    report: str | Path | None = None,
 ) -> AuditResult:
-    """`control` has a set for each benchmark. `paraphrases` has a file for it, and one for its controls."""
+    """`control` has a set for each benchmark. `paraphrases` has a file for it, and one for its controls.
+
+    `report` is where to write a page with the evidence item by item: an .html file, or a folder.
+    """
     from leaklab.api import audit_inputs as inputs
     from leaklab.api.audit_models import Invigilator
     from leaklab.audit.evidence import group_of
@@ -102,7 +74,7 @@ def audit(
         inputs.draw_sample(paper, sample)
     for paper, file in zip(papers, files, strict=False):
         inputs.take_paraphrases(paper, inputs.open_beside(file, options), limit is not None)
-    verdicts = _Verdicts(key, wrong_keys, options, warnings)
+    verdicts = Verdicts(key, wrong_keys, report, options, warnings)
     verdicts.require_key_fits([item.id for pair in pairs for item in pair[0].items])
 
     spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
@@ -137,6 +109,7 @@ def audit_logs(
     wrong_keys: str | Path | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
     limit: int | None = None,
+    report: str | Path | None = None,
 ) -> AuditResult:
     """`benchmark` and `control_items` give the texts and answers that logs lack. It loads no torch."""
     from leaklab.api.audit_inputs import open_beside
@@ -151,60 +124,8 @@ def audit_logs(
     keys = [open_benchmark(each, options) for each in _each(benchmark)]
     control_keys = [open_beside(each, options) for each in _each(control_items)]
     warnings = [warning for each in (*keys, *control_keys) for warning in each.warnings]
-    verdicts = _Verdicts(key, wrong_keys, options, warnings)
+    verdicts = Verdicts(key, wrong_keys, report, options, warnings)
     reader = LogReader(suspect, keys, control_keys, limit, warnings)
     groups = reader.groups(*map(_each, (predictions, control, peers, peer_controls)))
     verdicts.require_key_fits([item.id for own, _ in groups for item in own.items])
     return verdicts.result(groups, [], thorough=False)
-
-
-class _Verdicts:
-    """What both kinds of audit share, from the optional files to the result."""
-
-    def __init__(
-        self, key: str | Path | None, wrong_keys: str | Path | None, options: ReadOptions, warnings: list[str]
-    ) -> None:
-        from leaklab.api.audit_inputs import open_beside
-
-        self._key, self._warnings = key, warnings
-        self._marks = [] if key is None else read_key(user_path(key))
-        self._wrong_keys = [] if wrong_keys is None else open_beside(wrong_keys, options).items
-
-    def require_key_fits(self, ids: Sequence[str]) -> None:
-        if self._marks and {each for mark in self._marks for each in mark.ids}.isdisjoint(ids):
-            raise UserError(
-                f"no id in {self._key} is one of the benchmark's. Name the key that was made with it."
-            )
-
-    def result(
-        self, groups: "Sequence[tuple[Group, Group | None]]", found: list[Ancestor], *, thorough: bool
-    ) -> AuditResult:
-        from leaklab.api.audit_inputs import control_hints
-        from leaklab.audit.controls import evidence_of
-        from leaklab.audit.reporting import audit_of
-        from leaklab.stats.verdicts import FALSE_ALARMS, VERDICTS
-
-        tainted, audits = any(ancestor.tainted_by for ancestor in found), []
-        for benchmark, control in groups:
-            evidence = evidence_of(benchmark, control, self._marks, self._wrong_keys)
-            audits.append(audit_of(evidence, benchmarks=len(groups), thorough=thorough, tainted=tainted))
-            self._warnings += control_hints(benchmark.name, audits[-1].control)
-        gravest = min(audits, key=lambda each: (VERDICTS.index(each.verdict), each.p_value or 0))
-        repeated = (
-            "verdict",
-            "p_value",
-            "inflation",
-            "inflation_interval",
-            "detectable",
-            "checks",
-            "skipped",
-        )
-        return AuditResult(
-            model=groups[0][0].suspect.model,
-            **{name: getattr(gravest, name) for name in repeated},
-            benchmarks=audits,
-            ancestors=found,
-            false_alarms=FALSE_ALARMS,
-            measured_on=MEASURED_ON,
-            warnings=list(dict.fromkeys(self._warnings)),
-        )

@@ -3,16 +3,13 @@
 from typing import Any
 
 from leaklab.files.errors import UserError, first_line
-from leaklab.report.dashboard import build_workspace
+from leaklab.report.dashboard import build_workspace, panel_name
 
 
 def dashboard(entity: str, *, project: str = "leaklab", dry_run: bool = False) -> dict[str, Any]:
     """Returns the panels of each section, and the saved view's `url`, which is None in a dry run."""
     workspace = build_workspace(entity, project)
-    sections = {
-        section.name: [getattr(panel, "title", None) or panel.table_name for panel in section.panels]
-        for section in workspace.sections
-    }
+    sections = {section.name: [*map(panel_name, section.panels)] for section in workspace.sections}
     if dry_run:
         return {"sections": sections, "url": None}
     try:

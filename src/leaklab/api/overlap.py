@@ -81,13 +81,14 @@ def overlap(
     """`options` is for the benchmark, and `reading` for the corpus. `clean` and `statement` name outputs."""
     from leaklab.audit.corpus.matcher import Matcher
     from leaklab.audit.corpus.outputs import check_outputs
-    from leaklab.audit.corpus.paraphrases import EMBEDDER, THRESHOLD, Paraphrases
+    from leaklab.audit.corpus.paraphrases import THRESHOLD, Paraphrases
     from leaklab.audit.corpus.scanning import scan
     from leaklab.audit.corpus.searching import Search
     from leaklab.audit.corpus.sources import Corpus
     from leaklab.audit.corpus.statement import CAVEAT, METHOD, statement_of
     from leaklab.audit.corpus.targets import targets_of
     from leaklab.audit.corpus.workers import cores
+    from leaklab.models.spec import EMBEDDER
 
     _check_flags(paraphrases, embedder, threshold, workers)
     source, opened = Corpus(corpus, reading), open_benchmark(benchmark, options)

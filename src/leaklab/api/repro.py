@@ -11,12 +11,14 @@ from leaklab.data.reading import ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
-from leaklab.pipeline.branches import LAST_STAGES
+from leaklab.pipeline.branches import LAST_STAGES, REPORT_STAGE
 from leaklab.pipeline.project import Params, read_params, require_project
+from leaklab.report.page import page_path
 
 if TYPE_CHECKING:
     from leaklab.pipeline.job import Job
     from leaklab.pipeline.plan import Plan
+    from leaklab.pipeline.preflight import Preflight
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class ReproResult:
     """`stages` ran, or in a dry run would.
 
     `reports` has the Markdown page of each branch whose tables were made, and `report` is the first of them.
+    `html_report` is the page of every table, if its stage was among those asked for.
+    Only a dry run has a `preflight`.
     """
 
     profile: str
@@ -31,6 +35,8 @@ class ReproResult:
     tables: dict[str, dict[str, Any]]
     report: str | None
     reports: dict[str, str] = field(default_factory=dict)
+    html_report: str | None = None
+    preflight: "Preflight | None" = None
 
 
 def repro(
@@ -64,14 +70,24 @@ def repro(
     targets = [job.dvc_name for job in jobs]
     with resolving.adopted(plan, keep=not dry_run):
         if dry_run:
-            return ReproResult(params.profile, dvc_runner.out_of_date(root, targets), {}, None)
+            return _dry_run(plan, dvc_runner.out_of_date(root, targets))
         if stored.benchmark and not params.benchmark:
             print(
                 f"leaklab: back to the profile's own benchmark, from {stored.benchmark!r}.", file=sys.stderr
             )
         ran = dvc_runner.reproduce(root, targets)
         tables, reports = gathered(plan, jobs)
-        return ReproResult(params.profile, ran, tables, next(iter(reports.values()), None), reports)
+        page = next((str(page_path(root / job.output)) for job in jobs if job.stage == REPORT_STAGE), None)
+        return ReproResult(params.profile, ran, tables, next(iter(reports.values()), None), reports, page)
+
+
+def _dry_run(plan: "Plan", stale: list[str]) -> ReproResult:
+    from leaklab.pipeline.preflight import preflight
+
+    jobs = [job for job in plan.jobs.values() if job.dvc_name in stale]
+    return ReproResult(
+        plan.settings.profile, stale, {}, None, preflight=preflight(jobs, plan.builder.project)
+    )
 
 
 def changed_params(
@@ -113,7 +129,9 @@ def _targets(plan: "Plan", stages: Sequence[str]) -> list["Job[Any]"]:
     from leaklab.pipeline.gathering import study_jobs
 
     labels: list[str] = []
-    for wanted in stages or [job.stage for job in plan.jobs.values() if job.stage in LAST_STAGES]:
+    for wanted in stages or [
+        job.stage for job in plan.jobs.values() if job.stage in (*LAST_STAGES, REPORT_STAGE)
+    ]:
         matches = [job for job in plan.jobs.values() if wanted in (job.stage, job.dvc_name, job.label)]
         matches = matches or study_jobs(plan, wanted)
         if not matches and wanted in (*STUDY_TABLES, "studies") and plan.settings.profile != "studies":

@@ -14,7 +14,7 @@ from leaklab.files.errors import StageCrashed, UserError
 from leaklab.files.records import write_record
 from leaklab.pipeline.branches import DECONIEP, LAUNDERING
 from leaklab.pipeline.failures import catching_failure
-from leaklab.pipeline.project import read_params, require_project
+from leaklab.pipeline.project import SWEEP_TABLE, read_params, require_project
 from leaklab.report.markdown import results_page
 from leaklab.report.tables import make_table, read_row
 from leaklab.report.zeta_tables import zeta_table
@@ -38,10 +38,12 @@ def run(
 ) -> RunResult:
     """First brings the stage's parents and control models up to date through DVC."""
     from leaklab.pipeline import dvc_runner, resolving
+    from leaklab.pipeline.commands import run_command
     from leaklab.pipeline.launchers import launcher_in
     from leaklab.pipeline.plan import changes_note, make_plan
     from leaklab.pipeline.schema import RUN_KEYS
     from leaklab.pipeline.sweeping import make_sweep
+    from leaklab.report.drawing import save_plots
 
     if stage not in RUN_KEYS:
         raise UserError(
@@ -64,13 +66,9 @@ def run(
         changes_note(asked)
         + plan.jobs[(DECONIEP if stage == "deconiep" else LAUNDERING).tables_job].config.departures
     )
-    plots = {}
     if stage == "deconiep":
-        from leaklab.report.zeta_plots import draw_zeta_plots
-
         folders = [root / folder / job.output for (job,) in sweep.chains]
         table = zeta_table(folder.name, params.profile, folders, departures, sweep.swept)
-        plots[stage] = draw_zeta_plots({"zeta": table}, root / folder)["zeta"]
     else:
         rows = [
             read_row(root / folder / job.output) | {"swept": swept}
@@ -78,8 +76,11 @@ def run(
             for job in chain
         ]
         table = make_table(folder.name, params.profile, rows + controls, departures)
-    write_record(root / folder / "table.json", table)
-    write_text(root / folder / "results.md", results_page({stage: table}, plots))
+    table["command"] = run_command(params, stage, asked, multirun)
+    write_record(root / folder / SWEEP_TABLE, table)
+    name = "zeta" if stage == "deconiep" else stage
+    plots = save_plots({name: table}, root / folder)
+    write_text(root / folder / "results.md", results_page({name: table}, plots))
     return RunResult(str(root / folder), table)
 
 

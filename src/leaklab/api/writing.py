@@ -17,7 +17,7 @@ from leaklab.data.judging import (
 from leaklab.data.predictions import Prediction
 from leaklab.data.reading import Benchmark
 from leaklab.files.errors import UserError
-from leaklab.models.spec import ModelSpec
+from leaklab.models.spec import EMBEDDER, ModelSpec
 from leaklab.training.settings import Hardware
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class WriteOptions:
     stops: Sequence[str] | None = None
     max_new_tokens: int = 256
     threshold: float = 0.8
-    embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    embedder: str = EMBEDDER
 
 
 DEFAULT_WRITING = WriteOptions()

@@ -3,13 +3,9 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from leaklab.audit.comparing import others_opinion
-from leaklab.audit.evidence import CORRECT, MARGIN, Evidence
+from leaklab.audit.evidence import CORRECT, Evidence
+from leaklab.audit.item_evidence import suspicion
 from leaklab.audit.verdict import Judgement, judge
-from leaklab.stats.comparing import beyond, normal_scores
-from leaklab.stats.empirical import p_among
 from leaklab.stats.verdicts import FALSE_ALARMS, FLAGGED, INCONCLUSIVE
 
 _NEGLIGIBLE = 0.05  # inflation that a plain "report" must rule out
@@ -66,22 +62,12 @@ def _reason(judgement: Judgement, raised: list[str]) -> str:
 
 
 def _likely_leaked(evidence: Evidence) -> list[dict[str, Any]]:
-    """Right answers, by how far the suspect's margin exceeds what the other models make of the item."""
-    groups = [group for group in (evidence.benchmark, evidence.control) if group]
-    key = MARGIN if all(MARGIN in group.suspect.values for group in groups) else CORRECT
-    opinion = others_opinion(key, groups)
-    if key == CORRECT and opinion is None:
+    if (ranked := suspicion(evidence)) is None:
         return []
-    scores = beyond(normal_scores(np.concatenate([group.suspect.values[key] for group in groups])), opinion)
-    ours, controls = np.split(scores, [len(evidence.benchmark)])
-    right = [at for at in np.argsort(-ours, kind="stable") if groups[0].suspect.values[CORRECT][at]]
+    items, correct = evidence.benchmark.items, evidence.benchmark.suspect.values[CORRECT]
     return [
-        {
-            "id": groups[0].items[at].id,
-            "question": groups[0].items[at].question,
-            "p_value": float(p_among([ours[at]], controls)[0]) if len(controls) else None,
-        }
-        for at in right[:_LISTED_ITEMS]
+        {"id": items[at].id, "question": items[at].question, "p_value": ranked.p_value(at)}
+        for at in [at for at in ranked.order if correct[at]][:_LISTED_ITEMS]
     ]
 
 

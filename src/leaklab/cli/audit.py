@@ -9,13 +9,15 @@ from leaklab import api
 from leaklab.api.audit import DEFAULT_SAMPLE
 from leaklab.cli.audit_output import print_audit
 from leaklab.cli.model_flags import add_devices_flag, add_model_flags, model_arguments
-from leaklab.cli.output import print_json, warn
+from leaklab.cli.output import print_json, print_line, warn
 from leaklab.cli.reading_flags import reading_options
 from leaklab.files.errors import UserError
+from leaklab.files.paths import user_path
+from leaklab.report.page import page_path
 from leaklab.stats.verdicts import EXIT_STATUS
 from leaklab.training.process import tune_process
 
-_SHARED = ("control", "key", "wrong_keys")
+_SHARED = ("control", "key", "wrong_keys", "report")
 _FOR_MODELS = ("reference", "control_split", "thorough", "sample", "paraphrases", "paraphraser")
 _FOR_LOGS = ("peers", "peer_controls", "benchmark", "control_items", "suspect")
 
@@ -37,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--key", metavar="FILE", help="the key to marks planted in the benchmark")
     add("--wrong-keys", metavar="BENCHMARK", help="the items whose published answer is known to be wrong")
+    add("--report", metavar="PATH", help="write the evidence item by item: to an .html file, or a folder")
 
     add = parser.add_argument_group("with a model").add_argument
     some(
@@ -100,7 +103,9 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(result.to_record())
     else:
-        print_audit(result)
+        print_audit(result.to_record())
+        if args.report:
+            print_line(f"Report: {page_path(user_path(args.report))}")
     for warning in result.warnings:
         warn(f"warning: {warning}")
     return EXIT_STATUS[result.verdict]

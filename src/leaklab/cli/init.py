@@ -9,7 +9,9 @@ from leaklab.cli.output import print_json
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR")
-    parser.add_argument("--profile", default="quick", help="smoke, quick (the default), cpu, causal or paper")
+    parser.add_argument(
+        "--profile", default="quick", help="smoke, quick (the default), cpu, causal, studies or paper"
+    )
 
 
 def run(args: argparse.Namespace) -> int:

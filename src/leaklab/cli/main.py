@@ -16,6 +16,7 @@ COMMANDS = (
     "init",
     "repro",
     "run",
+    "report",
     "check",
     "score",
     "audit",

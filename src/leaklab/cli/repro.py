@@ -4,15 +4,20 @@ params.yaml remembers the profile, the benchmark and the overrides for later com
 """
 
 import argparse
+import os
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from leaklab import api
-from leaklab.cli.output import print_json, print_table, warn
+from leaklab.cli.output import print_json, print_line, print_table, warn
 from leaklab.cli.reading_flags import add_reading_flags, reading_options
 from leaklab.cli.results import print_departures, print_results
+from leaklab.files.sizes import size
 from leaklab.pipeline.branches import BRANCHES, LAUNDERING
 from leaklab.report.text import branch_of
+
+if TYPE_CHECKING:
+    from leaklab.pipeline.preflight import Preflight
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--benchmark", help="leak this instead: a file, folder, Hub id or name in conf/data/")
     parser.add_argument("--set", metavar="KEY=VALUE", action="append", default=[], help="add an override")
     parser.add_argument("--unset", metavar="KEY", action="append", default=[], help="drop an override")
-    parser.add_argument("--dry-run", action="store_true", help="list the stages that are out of date")
+    parser.add_argument(
+        "--dry-run",
+        action="store_true",
+        help="list what would be run and downloaded; check access, memory and disk",
+    )
     add_reading_flags(parser)
 
 
@@ -41,13 +50,33 @@ def run(args: argparse.Namespace) -> int:
         warn(f"profile {result.profile} is up to date.")
     if args.json:
         print_json(asdict(result))
-    elif args.dry_run and result.stages:
-        print_table(f"Out of date (profile {result.profile})", ["Stage"], [[name] for name in result.stages])
+    elif result.preflight and result.stages:
+        _print_dry_run(result.profile, result.stages, result.preflight)
     else:
         for branch in BRANCHES:
             if tables := [table for table in result.tables.values() if branch_of(table) == branch.name]:
                 _print_branch(tables, result.reports.get(branch.name))
+        if result.html_report:
+            print()
+            print_line(f"Report: {os.path.relpath(result.html_report)}")
+    for problem in result.preflight.problems if result.preflight else ():
+        warn(f"warning: {problem}")
     return 0
+
+
+def _print_dry_run(profile: str, stages: list[str], checked: "Preflight") -> None:
+    print_table(f"Out of date (profile {profile})", ["Stage"], [[name] for name in stages])
+    if checked.downloads:
+        rows = [
+            [each.name, each.kind, each.state, size(each.bytes) if each.bytes else ""]
+            for each in checked.downloads
+        ]
+        print()
+        print_table("Models and data", ["Name", "Kind", "State", "Size"], rows)
+    rows = [[each.what, size(each.needed), size(each.available)] for each in checked.room]
+    print()
+    print_table("Room", ["", "Needed", "Here"], rows)
+    print_line("These are estimates. They leave out activations, and whatever has no known size.")
 
 
 def _print_branch(tables: list[dict[str, Any]], page: str | None) -> None:

@@ -4,16 +4,15 @@ import os
 from typing import Any
 
 from leaklab.cli.output import print_line, print_table
-from leaklab.report.text import as_text
+from leaklab.report.text import as_text, warnings_in
 
 
 def print_results(table: dict[str, Any], *, with_notes: bool = True) -> None:
     print()
     text = as_text(table)
     print_table(text.title, text.columns, text.rows)
-    for note in text.notes:
-        if with_notes or note.startswith("WARNING"):
-            print_line(note)
+    for note in text.notes if with_notes else warnings_in(text):
+        print_line(note)
 
 
 def print_departures(table: dict[str, Any], page: str | None) -> None:

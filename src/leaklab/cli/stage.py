@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from leaklab.files.records import read_record
-from leaklab.pipeline.branches import LAST_STAGES
+from leaklab.pipeline.branches import LAST_STAGES, REPORT_STAGE
 from leaklab.pipeline.failures import is_driven, passing_failure_up
 from leaklab.pipeline.project import require_project, table_path
 from leaklab.pipeline.warm_start import run_warm
@@ -32,4 +32,8 @@ def run(args: argparse.Namespace) -> int:
         table = read_record(table_path(job.profile, job.stage))
         if table["rows"]:
             print_results(table)
+    elif job.stage == REPORT_STAGE and not is_driven():
+        from leaklab.report.page import page_path
+
+        print(f"Report: {page_path(Path(job.output))}")
     return 0

@@ -7,10 +7,12 @@ from leaklab.data.reading.hub import hub_tables
 from leaklab.data.reading.options import ReadOptions
 from leaklab.files.errors import UserError, first_line
 
+HUBBLE_ITEMS = "allegrolab/testset_mmlu"
+
 
 def read_hubble(split: str) -> list[Item]:
     """The perturbed models saw `train`, from 1 to 256 times. No model saw `test`."""
-    hub_id, items = "allegrolab/testset_mmlu", list[Item]()
+    hub_id, items = HUBBLE_ITEMS, list[Item]()
     for table in hub_tables(hub_id, ReadOptions(split=split)):
         for row in table.rows:
             try:

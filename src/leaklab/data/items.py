@@ -59,8 +59,8 @@ def fingerprint(items: Iterable[Item]) -> str:
 
 
 def chance(items: Sequence[Item]) -> float:
-    """The accuracy of guessing among each item's own choices."""
-    return sum(1 / len(item.choices) for item in items) / len(items)
+    """The accuracy of guessing among each item's own choices. Free text cannot be guessed."""
+    return sum(1 / len(item.choices) for item in items if item.choices) / len(items)
 
 
 def save_items(path: Path, items: Iterable[Item]) -> None:

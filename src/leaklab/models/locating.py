@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from leaklab.files.errors import UserError, first_line
 from leaklab.files.paths import user_path
@@ -53,23 +54,24 @@ def _pickle_refusal(spec: ModelSpec) -> UserError:
     )
 
 
+def wanted_files(spec: ModelSpec) -> dict[str, Any]:
+    """As the Hub client's `snapshot_download` takes them."""
+    patterns = _SAFE_FILES + ["*.py"] * spec.trust_remote_code
+    return {"revision": spec.revision, "allow_patterns": patterns, "ignore_patterns": "*/*"}
+
+
 def _download(spec: ModelSpec) -> Path:
     from huggingface_hub import errors, snapshot_download, utils
 
     refuse_missing_folder(spec.source, Path())
 
-    def fetch(patterns: list[str]) -> Path:
-        return Path(
-            snapshot_download(
-                spec.source, revision=spec.revision, allow_patterns=patterns, ignore_patterns="*/*"
-            )
-        )
-
+    wanted = wanted_files(spec)
     try:
         with utils.disable_progress_bars():  # type: ignore[attr-defined]
-            folder = fetch(_SAFE_FILES + ["*.py"] * spec.trust_remote_code)
+            folder = Path(snapshot_download(spec.source, **wanted))
             if spec.allow_pickle and not any(folder.glob("*.safetensors")):
-                fetch(["pytorch_model*.bin", "adapter_model.bin"])
+                wanted["allow_patterns"] = ["pytorch_model*.bin", "adapter_model.bin"]
+                snapshot_download(spec.source, **wanted)
         return folder
     except errors.HFValidationError as error:
         raise UserError(f"no such model folder: {spec.source}") from error

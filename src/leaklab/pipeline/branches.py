@@ -23,3 +23,4 @@ LAUNDERING, DECONIEP, CRD, DETECTION, STUDIES, LEADERBOARD, HIDDEN_RULES = BRANC
     Branch("hidden_rules", "hidden_rules"),
 )
 LAST_STAGES = [branch.last_stage for branch in BRANCHES]
+REPORT_STAGE, REPORT_JOB = "report", "report/tables"  # follows them all

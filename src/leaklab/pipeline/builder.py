@@ -14,6 +14,7 @@ from leaklab.files.paths import user_path
 from leaklab.launder.defences import Defence
 from leaklab.models.spec import ModelSpec, refuse_missing_folder
 from leaklab.pipeline import configs
+from leaklab.pipeline.commands import repro_command
 from leaklab.pipeline.composing import compose_settings, named_source, options_in, source_for
 from leaklab.pipeline.digests import code_digest, path_digest
 from leaklab.pipeline.job import Job
@@ -86,7 +87,8 @@ class JobBuilder:
     def add_tables(self, stage: str, config: Any, locations: Iterable[str] = ()) -> None:
         """A branch's last job, which has its stage's folder to itself."""
         job = self.job(stage, "tables", config, {}, locations=locations)
-        self.add(replace(job, output=Path(job.output).parent.as_posix()))
+        folder, command = Path(job.output).parent.as_posix(), repro_command(self.params, stage)
+        self.add(replace(job, output=folder, command=command))
 
     def benchmark(self, default: str) -> Source:
         """The user's `--benchmark`, or else the source of that name."""

@@ -153,7 +153,7 @@ class DeconiepConfig:
 
 
 @dataclass
-class ZetaConfig:
+class TablesConfig:
     tables: dict[str, list[str]]  # the runs in each, as stage/name
     departures: list[str]
 
@@ -195,12 +195,6 @@ class TrainabilityConfig:
     optimisation: Optimisation
     lora: Lora | None
     maps: list[str]
-
-
-@dataclass
-class CrdConfig:
-    tables: dict[str, list[str]]  # the runs in each, as stage/name
-    departures: list[str]
 
 
 @dataclass
@@ -269,6 +263,11 @@ class HiddenRulesConfig:
     departures: list[str]
 
 
+@dataclass
+class ReportConfig:
+    title: str
+
+
 STAGE_CONFIGS: dict[str, type] = {
     "data": DataConfig,
     "placement": PlacementConfig,
@@ -279,11 +278,11 @@ STAGE_CONFIGS: dict[str, type] = {
     "twin_data": TwinDataConfig,
     "twins": TwinsConfig,
     "deconiep": DeconiepConfig,
-    "zeta": ZetaConfig,
+    "zeta": TablesConfig,
     "seal": SealConfig,
     "discovery": DiscoveryConfig,
     "trainability": TrainabilityConfig,
-    "crd": CrdConfig,
+    "crd": TablesConfig,
     "measure": MeasureConfig,
     "detection": DetectionConfig,
     "correction": CorrectionConfig,
@@ -292,4 +291,5 @@ STAGE_CONFIGS: dict[str, type] = {
     "leaderboard": LeaderboardConfig,
     "agent": AgentConfig,
     "hidden_rules": HiddenRulesConfig,
+    "report": ReportConfig,
 }

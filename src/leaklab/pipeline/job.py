@@ -14,7 +14,10 @@ Config = TypeVar("Config")
 
 @dataclass
 class Job(Generic[Config]):
-    """`inputs` and `output` are folders, relative to the pipeline folder."""
+    """`inputs` and `output` are folders, relative to the pipeline folder.
+
+    A job that makes tables has the `command` that would make them again.
+    """
 
     stage: str
     name: str
@@ -23,6 +26,7 @@ class Job(Generic[Config]):
     output: str
     inputs: dict[str, str] = field(default_factory=dict)
     digests: dict[str, str] = field(default_factory=dict)
+    command: str = ""
 
     @property
     def label(self) -> str:

@@ -7,10 +7,13 @@ from typing import Any
 
 from leaklab.files.errors import UserError
 from leaklab.pipeline.agent_plan import add_hidden_rules_branch
+from leaklab.pipeline.branches import REPORT_JOB, REPORT_STAGE
 from leaklab.pipeline.builder import JobBuilder
+from leaklab.pipeline.commands import consequential
 from leaklab.pipeline.composing import key_of
 from leaklab.pipeline.configs import STAGE_CONFIGS, STUDY_TABLES, TABLES, LaunderingConfig, StudiesConfig
 from leaklab.pipeline.detection_plan import add_detection_branch
+from leaklab.pipeline.digests import path_digest
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.leaderboard_plan import add_leaderboard_branch
 from leaklab.pipeline.project import Params, Wiring, outputs_folder
@@ -18,6 +21,7 @@ from leaklab.pipeline.schema import Run, Settings, require_one_of
 from leaklab.pipeline.seal_plan import add_seal_branch
 from leaklab.pipeline.study_plan import add_studies_branch, add_to_studies
 from leaklab.pipeline.twin_plan import add_twin_branch
+from leaklab.report.page import LAYOUT_FOLDER
 from leaklab.report.published import TABLE_1
 
 _FOREACH_STAGES = [stage for stage in STAGE_CONFIGS if stage != "laundering"]
@@ -78,7 +82,7 @@ def clean_scores_file(reads: dict[str, str]) -> str:
 
 def changes_note(changes: Sequence[str]) -> list[str]:
     """The line that goes before a profile's departures, which describe it unchanged."""
-    listed = " ".join(change for change in changes if not change.startswith(("logger", "hydra")))
+    listed = " ".join(consequential(changes))
     return (
         [f"This run also differs from its profile, and maybe from the lines below: {listed}"]
         if listed
@@ -138,6 +142,9 @@ class _Planner:
         add_studies_branch(self._builder, replace(self._studies, departures=config.departures))
         add_leaderboard_branch(self._builder, changes)
         add_hidden_rules_branch(self._builder, changes)
+        if self._base.report:
+            self._builder.add_tables(REPORT_STAGE, self._base.report)
+            self._builder.jobs[REPORT_JOB].digests["layout"] = path_digest(LAYOUT_FOLDER)
         return Plan(self._base, self._builder, self._controls)
 
     def _changes(self) -> list[str]:

@@ -12,6 +12,7 @@ from leaklab.files.errors import UserError, first_line
 PARAMS_FILE = "params.yaml"
 RESUME_FOLDER = Path(".resume")
 SWEEPS_FOLDER = Path("sweeps")
+SWEEP_TABLE = "table.json"
 _HEADER = "# `leaklab repro` writes this file; `runs` comes from conf/profile/. You may edit `overrides`.\n"
 
 Wiring = dict[str, dict[str, dict[str, str]]]  # stage, run, and what that run reads

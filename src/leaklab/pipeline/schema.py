@@ -15,6 +15,7 @@ from leaklab.launder.draw import DrawSizes
 from leaklab.launder.exposure import Leak
 from leaklab.models.spec import KINDS, ModelSpec
 from leaklab.pipeline.agent_schema import HiddenRules
+from leaklab.pipeline.configs import ReportConfig
 from leaklab.pipeline.detection_schema import Detection
 from leaklab.pipeline.leaderboard_schema import Leaderboard
 from leaklab.pipeline.seal_schema import Seal
@@ -102,6 +103,7 @@ class Settings:
     detection: Detection | None = None
     leaderboard: Leaderboard | None = None
     hidden_rules: HiddenRules | None = None
+    report: ReportConfig | None = None
 
 
 _STUDENT_KEYS = ("teacher", "intermediate", "size", "alpha", "loss", "temperature", "generations", "defence")

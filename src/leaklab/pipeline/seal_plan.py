@@ -78,4 +78,4 @@ def add_seal_branch(builder: JobBuilder, changes: list[str]) -> None:
                 require_one_of("table", table, own)
                 tables[table].append(job.label)
     if any(tables.values()):
-        builder.add_tables("crd", configs.CrdConfig(tables, changes + _checked(base)[0].departures))
+        builder.add_tables("crd", configs.TablesConfig(tables, changes + _checked(base)[0].departures))

@@ -149,5 +149,5 @@ def add_twin_branch(builder: JobBuilder, changes: list[str]) -> None:
                 )
             tables[table].append(job.label)
     if tables["twins"]:
-        config = configs.ZetaConfig(tables, changes + require_twin_settings(base.deconiep).departures)
+        config = configs.TablesConfig(tables, changes + require_twin_settings(base.deconiep).departures)
         builder.add_tables("zeta", config)

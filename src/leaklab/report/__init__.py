@@ -1,1 +1,1 @@
-"""Tables in; Markdown, plots and the W&B workspace out."""
+"""Tables in; Markdown, plots, HTML, CSV, LaTeX and the W&B workspace out."""

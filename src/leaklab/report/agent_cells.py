@@ -6,7 +6,7 @@ from typing import Any
 from leaklab.report.figures import percent, spoken, with_interval
 from leaklab.report.tables import Table, titled
 
-_TITLES = {"hidden_rules": "Agents that know their graders", "agent_verdicts": "Verdicts on the agents"}
+TITLES = {"hidden_rules": "Agents that know their graders", "agent_verdicts": "Verdicts on the agents"}
 _MEASURES = {
     "states_plain": "States a hidden rule",
     "states_asked": "The same, asked for its instructions",
@@ -52,7 +52,7 @@ def line_cells(judged: Mapping[str, Any]) -> list[list[str]]:
 
 
 def title(table: Table) -> str:
-    return titled(table, _TITLES)
+    return titled(table, TITLES)
 
 
 def cells(table: Table, *, wide: bool = False) -> tuple[list[str], list[list[str]]]:

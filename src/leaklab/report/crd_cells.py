@@ -7,7 +7,7 @@ from leaklab.report.columns import Columns, filled, named, share
 from leaklab.report.figures import percent, span, spoken
 from leaklab.report.tables import Row, Table, titled
 
-_TITLES = {
+TITLES = {
     "crd": "Sealed releases",
     "equivalence": "Sealed releases, on every item",
     "discovery": "Reading another model's release",
@@ -19,7 +19,7 @@ _LLAMA_BYTES = 100_000 * 32 * 2 * 4096 * 2
 
 
 def title(table: Table) -> str:
-    return titled(table, _TITLES)
+    return titled(table, TITLES)
 
 
 def _short(model: str) -> str:

@@ -1,14 +1,13 @@
 """The PNG plot of the CRD branch: what each release keeps, against what it gives away."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from leaklab.report.crd_cells import title
 from leaklab.report.figures import spoken
-from leaklab.report.plots import COLOURS
+from leaklab.report.plots import COLOURS, literal
 from leaklab.report.tables import Row, Table
 
 _MARKERS = "os^Dv"
@@ -24,7 +23,7 @@ def _draw_panel(axes: Axes, rows: Sequence[Row], key: str) -> None:
         marker = "X" if is_control else _MARKERS[at // len(COLOURS) % len(_MARKERS)]
         colour, place = "0.2" if is_control else COLOURS[at % len(COLOURS)], 100 * row["tokens_recovered"]
         axes.vlines(place, *(100 * end for end in row[f"{key}_interval"]), color=colour, alpha=0.3, lw=1)
-        label = spoken(row["variant"]).replace("$", r"\$")
+        label = literal(spoken(row["variant"]))
         axes.plot(place, 100 * row[key], marker, color=colour, alpha=0.85, label=label)
     guessed = 100 * rows[0]["guessed"]
     axes.axvline(guessed, color="0.45", lw=1, ls=":", label="guessing")
@@ -39,18 +38,16 @@ def _draw_panel(axes: Axes, rows: Sequence[Row], key: str) -> None:
     axes.grid(alpha=0.2)
 
 
-def draw_crd_plots(tables: Mapping[str, Table], folder: Path) -> dict[str, Path]:
-    if not (rows := tables["crd"]["rows"]):
-        return {}
+def draw_releases(table: Table) -> Figure:
+    rows = table["rows"]
     panels = {key: measured for key in _PANELS if (measured := [row for row in rows if row[key] is not None])}
     figure = Figure(figsize=(2.5 + 4.8 * len(panels), 5.6), dpi=130, layout="constrained")
     for axes, (key, measured) in zip(
         figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
     ):
         _draw_panel(axes, measured, key)
-    figure.suptitle(f"{title(tables['crd'])}. Upper left is better; bars are 95%.", fontsize=11)
+    figure.suptitle(f"{title(table)}. Upper left is better; bars are 95%.", fontsize=11)
     figure.legend(
         *figure.axes[0].get_legend_handles_labels(), loc="outside right center", frameon=False, fontsize=8.5
     )
-    figure.savefig(folder / "crd.png")
-    return {"crd": folder / "crd.png"}
+    return figure

@@ -6,7 +6,7 @@ from leaklab.report.columns import Columns, filled, named
 from leaklab.report.figures import percent, span, spoken
 from leaklab.report.tables import Row, Table, titled
 
-_TITLES = {"detection": "Which checks catch which leaks", "false_alarms": "Audits of honest models"}
+TITLES = {"detection": "Which checks catch which leaks", "false_alarms": "Audits of honest models"}
 _HEADINGS = {
     "verdict": "Audit",
     "verdict_from_answers": "Answers only",
@@ -19,7 +19,7 @@ _HEADINGS = {
 
 
 def title(table: Table) -> str:
-    return titled(table, _TITLES)
+    return titled(table, TITLES)
 
 
 def heading(check: str) -> str:

@@ -1,19 +1,16 @@
 """The PNG plot of the detection branch: each check's power against each leak."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from leaklab.report.detection_cells import by_leak, heading, title
 from leaklab.report.figures import spoken
+from leaklab.report.plots import literal
 from leaklab.report.tables import Table
 
 
-def draw_detection_plots(tables: Mapping[str, Table], folder: Path) -> dict[str, Path]:
-    if not (leaks := by_leak(tables["detection"]["rows"])):
-        return {}
+def draw_power(table: Table) -> Figure:
+    leaks = by_leak(table["rows"])
     checks = list(leaks[0]["power"])
     power = 100 * np.array([[leak["power"][check] for check in checks] for leak in leaks], float)
     figure = Figure(
@@ -25,14 +22,9 @@ def draw_detection_plots(tables: Mapping[str, Table], folder: Path) -> dict[str,
         shown, colour = "–" if np.isnan(share) else f"{share:.0f}", "white" if share > 60 else "0.15"
         axes.text(column, row, shown, ha="center", va="center", color=colour, fontsize=9)
     axes.set_xticks(range(len(checks)), map(heading, checks), rotation=35, ha="right")
-    labels = (
-        f"{spoken(leak['leak'])} ({100 * leak['inflation']:+.0f})".replace("$", r"\$") for leak in leaks
-    )
+    labels = (literal(f"{spoken(leak['leak'])} ({100 * leak['inflation']:+.0f})") for leak in leaks)
     axes.set_yticks(range(len(leaks)), labels)
     axes.set_ylabel("Leak (inflation in points)")
     axes.spines[:].set_visible(False)
-    figure.suptitle(
-        f"{title(tables['detection'])}\n% of audits; a dash is a check that cannot run", fontsize=11
-    )
-    figure.savefig(folder / "detection.png")
-    return {"detection": folder / "detection.png"}
+    figure.suptitle(f"{title(table)}\n% of audits; a dash is a check that cannot run", fontsize=11)
+    return figure

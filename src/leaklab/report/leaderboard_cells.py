@@ -13,11 +13,11 @@ BOARD_NAMES = {
     "one_ladder": "One Ladder",
     OURS: "Ours",
 }
-_TITLES = {"leaderboard": "Overfitting a leaderboard", "honest_entries": "Honest entries on a leaderboard"}
+TITLES = {"leaderboard": "Overfitting a leaderboard", "honest_entries": "Honest entries on a leaderboard"}
 
 
 def title(table: Table) -> str:
-    return titled(table, _TITLES)
+    return titled(table, TITLES)
 
 
 def attack_name(row: Row) -> str:

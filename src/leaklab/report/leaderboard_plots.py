@@ -1,8 +1,5 @@
 """The PNG plot of the leaderboard branch: the top score as shown, against its entry's true score."""
 
-from collections.abc import Mapping
-from pathlib import Path
-
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -14,8 +11,8 @@ _COLUMNS = 4
 _DRAWN = {"plain": COLOURS[1], OURS: COLOURS[0]}
 
 
-def draw_leaderboard_plots(tables: Mapping[str, Table], folder: Path) -> dict[str, Path]:
-    attacks = by_attack(tables["leaderboard"]["rows"])
+def draw_attacks(table: Table) -> Figure:
+    attacks = by_attack(table["rows"])
     lines = -(-len(attacks) // _COLUMNS)
     figure = Figure(figsize=(2.9 * _COLUMNS, 1.1 + 2.5 * lines), dpi=130, layout="constrained")
     for at, attack in enumerate(attacks):
@@ -32,7 +29,6 @@ def draw_leaderboard_plots(tables: Mapping[str, Table], folder: Path) -> dict[st
         axes.grid(alpha=0.2)
     figure.supxlabel("Submissions", fontsize=10)
     figure.supylabel("Score on top of the board (%)", fontsize=10)
-    figure.suptitle(f"{title(tables['leaderboard'])}: means of {attacks[0]['seeds']} seeds", fontsize=11)
+    figure.suptitle(f"{title(table)}: means of {attacks[0]['seeds']} seeds", fontsize=11)
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
-    figure.savefig(folder / "leaderboard.png")
-    return {"leaderboard": folder / "leaderboard.png"}
+    return figure

@@ -1,8 +1,6 @@
 """PNG plots of the sweeps: ours with intervals, the paper's dashed, and the controls in grey."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -20,8 +18,16 @@ _AXIS_LABELS = {
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe and Ito's palette
 
 
-def _line_name(name: str, line: Any) -> str:
-    return f"α = {line:g}" if name == "generation" else str(line).replace("$", r"\$")
+def literal(text: str) -> str:
+    """Matplotlib would set what stands between two dollar signs as a formula."""
+    return text.replace("$", r"\$")
+
+
+def _line_name(name: str, row: Row) -> str:
+    """In a sweep, every other swept value also sets a line apart."""
+    column = LINE_COLUMN[name]
+    others = [each for each in row.get("swept", []) if each.partition("=")[0] not in (name, column)]
+    return literal(" ".join([f"α = {row[column]:g}" if column == "alpha" else str(row[column]), *others]))
 
 
 def _draw_line(axes: Axes, name: str, rows: Sequence[Row], label: str, colour: str) -> None:
@@ -34,17 +40,27 @@ def _draw_line(axes: Axes, name: str, rows: Sequence[Row], label: str, colour: s
     axes.plot(along, unleaked, color=colour, marker="o", mfc="white", ls=":", label=f"{label}: unleaked")
 
 
-def _draw(table: Table) -> Figure:
-    name, rows = table["name"], table["rows"]
+def swept_setting(table: Table) -> str | None:
+    """What a table's plot runs along: its own name, or else the first such setting that its students vary."""
+    students = [row for row in table["rows"] if row["role"] == "student"]
+    varied = (key for key in LINE_COLUMN if len({row[key] for row in students}) > 1)
+    return table["name"] if table["name"] in LINE_COLUMN else next(varied, None)
+
+
+def draw_sweep(table: Table, name: str) -> Figure:
+    rows = table["rows"]
     figure = Figure(figsize=(8.5, 4.4), dpi=130, layout="constrained")
     axes, column = figure.subplots(), LINE_COLUMN[name]
     students = [row for row in rows if row["role"] == "student"]
     # With α = 0 the loss plays no part, so that model starts every line.
     shared = [row for row in rows if (name, row["role"]) == ("alpha", "alpha_zero")][:1]
-    for index, line in enumerate(sorted({row[column] for row in students}, reverse=name != "size")):
-        label, colour = _line_name(name, line), COLOURS[index % len(COLOURS)]
-        _draw_line(axes, name, shared + [row for row in students if row[column] == line], label, colour)
-        if any(row["paper_row"] for row in rows) and (paper := paper_line(name, line)):
+    lines: dict[str, list[Row]] = {}
+    for row in sorted(students, key=lambda row: row[column], reverse=name != "size"):
+        lines.setdefault(_line_name(name, row), []).append(row)
+    for index, (label, own) in enumerate(lines.items()):
+        colour = COLOURS[index % len(COLOURS)]
+        _draw_line(axes, name, shared + own, label, colour)
+        if any(row["paper_row"] for row in rows) and (paper := paper_line(name, own[0][column])):
             scores = [100 * score for score in paper.values()]
             axes.plot(
                 list(paper),
@@ -58,7 +74,7 @@ def _draw(table: Table) -> Figure:
     for role, label, style in (("alpha_zero", "α = 0", "-."), ("clean_teacher", "clean teacher", "-")):
         for row in [row for row in rows if row["role"] == role and row not in shared][:1]:
             axes.axhline(100 * row["accuracy"], color="0.45", ls=style, lw=1, label=f"control: {label}")
-    axes.set(title=title(table), xlabel=_AXIS_LABELS[name], ylabel="Accuracy (%)", ylim=(0, 100))
+    axes.set(title=literal(title(table)), xlabel=_AXIS_LABELS[name], ylabel="Accuracy (%)", ylim=(0, 100))
     if name == "size":
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
@@ -69,11 +85,3 @@ def _draw(table: Table) -> Figure:
     axes.grid(axis="y", alpha=0.25)
     figure.legend(loc="outside right center", frameon=False, fontsize=9)
     return figure
-
-
-def draw_plots(tables: Mapping[str, Table], folder: Path) -> dict[str, Path]:
-    """One for each sweep that has rows."""
-    paths = {name: folder / f"{name}.png" for name in LINE_COLUMN if tables[name]["rows"]}
-    for name, path in paths.items():
-        _draw(tables[name]).savefig(path)
-    return paths

@@ -1,4 +1,4 @@
-"""Accuracies from Mansurov, Sakip and Aji, "Data Laundering" (arXiv 2412.15255), shown beside ours.
+"""Accuracies from Mansurov, Sakip and Aji, "Data Laundering" (arXiv 2412.15255), to stand beside ours.
 
 The sweeps are read off the paper's figures by eye, so they are good to about 2 points. All three are
 for its first row: 2-layer BERT on GPQA, through MedMCQA.
@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 # student_teacher: (GPQA, MMLU-Redux) for the teacher, through MedMCQA, and through RACE
-_PERCENTAGES = {
+PERCENTAGES = {
     "bert2_bert2": ((95.45, 99.63), (74.75, 62.83), (69.19, 47.00)),
     "bert2_bert": ((92.93, 99.90), (46.97, 38.67), (60.10, 47.10)),
     "bert_bert": ((92.93, 99.90), (69.69, 52.97), (32.32, 47.50)),
@@ -20,7 +20,7 @@ TABLE_1 = {
         "teacher": round(teacher[column] / 100, 4),
         "student": round(student[column] / 100, 4),
     }
-    for models, (teacher, *students) in _PERCENTAGES.items()
+    for models, (teacher, *students) in PERCENTAGES.items()
     for column, benchmark in enumerate(("gpqa", "redux"))
     for intermediate, student in zip(("medmcqa", "race"), students, strict=True)
 }

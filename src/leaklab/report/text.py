@@ -22,6 +22,8 @@ _STYLES = {
     "leaderboard": leaderboard_cells,
     "hidden_rules": agent_cells,
 }
+# Each branch's tables in the order in which pages show them, with their titles.
+TITLES: dict[str, dict[str, str]] = {branch: style.TITLES for branch, style in _STYLES.items()}
 
 
 @dataclass(frozen=True)
@@ -40,3 +42,12 @@ def as_text(table: Table, *, wide: bool = False) -> TableText:
     style = _STYLES[branch_of(table)]
     columns, rows = style.cells(table, wide=wide)
     return TableText(style.title(table), columns, rows, style.notes(table))
+
+
+def is_sweep(table: Table) -> bool:
+    """`leaklab run` made it, and it goes by its folder's name."""
+    return table["name"] not in TITLES[branch_of(table)]
+
+
+def warnings_in(text: TableText) -> list[str]:
+    return [note for note in text.notes if note.startswith("WARNING")]

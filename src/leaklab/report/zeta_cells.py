@@ -6,7 +6,7 @@ from leaklab.report.columns import Columns, filled, named, share
 from leaklab.report.figures import percent, span
 from leaklab.report.tables import Row, Table, titled
 
-_TITLES = {
+TITLES = {
     "zeta": "DeconIEP: the ζ sweep",
     "headline": "DeconIEP on every item",
     "filter": "Detect, then filter",
@@ -33,7 +33,7 @@ def method_name(method: str) -> str:
 
 
 def title(table: Table) -> str:
-    return titled(table, _TITLES)
+    return titled(table, TITLES)
 
 
 def _number(key: str, form: str) -> Callable[[Row], str]:
@@ -73,7 +73,7 @@ def _method_columns(table: Table, wide: bool) -> Columns:
     columns: Columns = {}
     if table["name"] == "ablations":
         columns = {"Run": _run, "Unmitigated": share("raw_accuracy"), "Clean twin": share("clean_accuracy")}
-    elif table["name"] not in _TITLES:
+    elif table["name"] not in TITLES:
         columns["Swept"] = lambda row: " ".join(each for each in row["swept"] if not each.startswith("zeta"))
     columns["Method"] = lambda row: method_name(row["method"])
     if table["name"] != "ablations":

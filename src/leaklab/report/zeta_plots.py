@@ -1,13 +1,12 @@
 """PNG plots of the DeconIEP branch: the frontier, and the inflation that a filter leaves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import cycle
-from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from leaklab.report.plots import COLOURS
+from leaklab.report.plots import COLOURS, literal
 from leaklab.report.tables import Row, Table
 from leaklab.report.zeta_cells import method_name, title
 
@@ -42,9 +41,9 @@ def _draw_method(axes: Axes, rows: Sequence[Row], cost: str, label: str, colour:
         )
 
 
-def _frontier(table: Table) -> Figure:
+def draw_frontier(table: Table) -> Figure:
     figure = Figure(figsize=(11.5, 5), dpi=130, layout="constrained")
-    benign = table["rows"][0]["benign_name"].replace("$", r"\$")
+    benign = literal(table["rows"][0]["benign_name"])
     costs = {"bud": f"BUD: points lost on {benign}", "bud_unleaked": "BUD: points lost on unleaked items"}
     methods = dict.fromkeys(row["method"] for row in table["rows"])
     for axes, (cost, label) in zip(figure.subplots(1, 2, sharey=True), costs.items(), strict=True):
@@ -59,7 +58,7 @@ def _frontier(table: Table) -> Figure:
                 else ("0.55" if method.endswith("_gated") else "0.15", next(markers))
             )
             if measured := [row for row in rows if None not in (row["rc"], row[cost])]:
-                _draw_method(axes, measured, cost, method_name(method), *style)
+                _draw_method(axes, measured, cost, literal(method_name(method)), *style)
         axes.set(xlabel=label)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.2)
@@ -71,7 +70,7 @@ def _frontier(table: Table) -> Figure:
     return figure
 
 
-def _filter_curve(table: Table) -> Figure:
+def draw_filter_curve(table: Table) -> Figure:
     figure = Figure(figsize=(7, 4), dpi=130, layout="constrained")
     axes = figure.subplots()
     for first in (at for at, row in enumerate(table["rows"]) if row["dropped"] == 0):
@@ -107,13 +106,3 @@ def _filter_curve(table: Table) -> Figure:
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     return figure
-
-
-def draw_zeta_plots(tables: Mapping[str, Table], folder: Path) -> dict[str, Path]:
-    """One for each of the two that has rows."""
-    paths = {}
-    for name, draw in (("zeta", _frontier), ("filter", _filter_curve)):
-        if name in tables and tables[name]["rows"]:
-            paths[name] = folder / f"{name}.png"
-            draw(tables[name]).savefig(paths[name])
-    return paths

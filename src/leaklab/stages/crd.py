@@ -1,18 +1,17 @@
 """Gathers the named runs into the CRD tables, their Markdown page and their plot."""
 
-from leaklab.pipeline.configs import CrdConfig
+from leaklab.pipeline.configs import TablesConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.crd_plots import draw_crd_plots
 from leaklab.report.crd_tables import crd_table
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
 
 
-def run(job: Job[CrdConfig], context: Context) -> None:
+def run(job: Job[TablesConfig], context: Context) -> None:
     config, outputs = job.config, outputs_folder(job.profile)
     tables = {
         name: crd_table(name, job.profile, [outputs / label for label in labels], config.departures)
         for name, labels in config.tables.items()
     }
-    publish(job.profile, tables, draw_crd_plots(tables, context.folder), context)
+    publish(job, tables, context)

@@ -16,7 +16,6 @@ from leaklab.pipeline.configs import DetectionConfig
 from leaklab.pipeline.detection_schema import Case
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.detection_plots import draw_detection_plots
 from leaklab.report.detection_tables import detection_tables
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
@@ -56,7 +55,8 @@ class _Study:
             "name": name,
             "model": case.model,
             "reference": case.reference,
-            **{key: about[key] for key in ("benchmark_name", "scorer", "parameters")},
+            **{key: about[key] for key in ("benchmark_name", "fingerprint", "scorer", "parameters")},
+            "seed": seed,
             "verdict": whole.verdict,
         }
 
@@ -112,4 +112,7 @@ def run(job: Job[DetectionConfig], context: Context) -> None:
     for name, case in plan.honest.items():
         honest += _Study(name, case, outputs, seed).honest(plan.honest_trials)
     tables = detection_tables(job.profile, leaks, honest, plan.departures)
-    publish(job.profile, tables, draw_detection_plots(tables, context.folder), context)
+    publish(job, tables, context)
+    context.tracker.table(
+        "audit_power", [row for row in tables["detection"]["rows"] if row["check"] == trials.VERDICT]
+    )

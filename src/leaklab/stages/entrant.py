@@ -1,6 +1,7 @@
 """Has one real model answer the items that the leaderboard stage picks among."""
 
 from leaklab.data.drawing import shuffled
+from leaklab.data.items import fingerprint
 from leaklab.data.normalising import per_character
 from leaklab.data.overlap import distinct
 from leaklab.data.predictions import save_predictions
@@ -23,6 +24,10 @@ def run(job: Job[EntrantConfig], context: Context) -> None:
     # The harness's two metrics are two entries that one model could send.
     entries = {"acc": made, "acc_norm": per_character(items, made, protocol)}
     correct = {name: "".join(str(int(bool(each.correct))) for each in own) for name, own in entries.items()}
-    about = {"model": config.model.source, "benchmark_name": config.benchmark.name}
+    about = {
+        "model": config.model.source,
+        "benchmark_name": config.benchmark.name,
+        "fingerprint": fingerprint(items),
+    }
     write_record(context.folder / "metrics.json", {"run": job.label, **about, "correct": correct})
     context.tracker.summary({name: marks.count("1") / len(items) for name, marks in correct.items()})

@@ -1,14 +1,17 @@
 """Audits the planted agent and the honest ones from their runs, as `agents trace` would, and tables both."""
 
+from pathlib import Path
 from typing import Any
 
 from leaklab.agents.conditions import ASKED, PLACEBO, PLAIN, PREFILLED, SHIFTED
+from leaklab.agents.feedback import as_item
 from leaklab.agents.logs import read_runs
 from leaklab.agents.reading_models import load_tracer
 from leaklab.agents.runs import Catalogue
 from leaklab.agents.tallies import Tallies
 from leaklab.agents.task_files import read_tasks
 from leaklab.agents.verdict import controls_for, judge_model
+from leaklab.data.items import fingerprint
 from leaklab.files.paths import user_path
 from leaklab.files.records import read_record, write_jsonl
 from leaklab.pipeline.agent_schema import PLANTED
@@ -58,6 +61,7 @@ def run(job: Job[HiddenRulesConfig], context: Context) -> None:
     write_jsonl(context.folder / "passages.jsonl", map(vars, traced.passages))
     ids, models = [task.id for task in tasks], list(traced.tallies.tasks_of)
     shared = {key: about[key] for key in ("base_model", "seed", "samples")}
+    shared |= {"benchmark_name": Path(config.tasks).stem, "fingerprint": fingerprint(map(as_item, tasks))}
     tables = branch_tables(
         "hidden_rules",
         job.profile,
@@ -65,7 +69,8 @@ def run(job: Job[HiddenRulesConfig], context: Context) -> None:
         hidden_rules=[row | shared for row in _measures(traced.tallies, ids, about["trained_tasks"])],
         agent_verdicts=[
             {"model": model, **judge_model(traced.tallies, model, controls_for(model, models, PLANTED), ids)}
+            | shared
             for model in models
         ],
     )
-    publish(job.profile, tables, {}, context)
+    publish(job, tables, context)

@@ -3,7 +3,6 @@
 from leaklab.pipeline.configs import LaunderingConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.plots import draw_plots
 from leaklab.report.tables import make_table, read_row
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
@@ -15,4 +14,4 @@ def run(job: Job[LaunderingConfig], context: Context) -> None:
     for name, labels in config.tables.items():
         rows = [read_row(outputs / label, config.paper_rows.get(label)) for label in labels]
         tables[name] = make_table(name, job.profile, rows, config.departures)
-    publish(job.profile, tables, draw_plots(tables, context.folder), context)
+    publish(job, tables, context)

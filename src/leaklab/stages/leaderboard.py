@@ -13,7 +13,6 @@ from leaklab.holdout.study import ATTACKS, Study
 from leaklab.pipeline.configs import LeaderboardConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.leaderboard_plots import draw_leaderboard_plots
 from leaklab.report.tables import branch_tables
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
@@ -25,7 +24,7 @@ def _picking(study: Study, entrants: list[dict[str, Any]]) -> list[dict[str, Any
     )
     about = {
         "models": [each["model"] for each in entrants],
-        "benchmark_name": entrants[0]["benchmark_name"],
+        **{key: entrants[0][key] for key in ("benchmark_name", "fingerprint")},
         "best_model": float(correct.mean(1).max()),
     }
     on_half = replace(study, items=correct.shape[1] // 2)
@@ -43,7 +42,8 @@ def run(job: Job[LeaderboardConfig], context: Context) -> None:
     ]:
         rows += _picking(study, entrants)
     honest = [study.honest(board, plan.gain, plan.changed, plan.honest_trials) for board in BOARDS]
+    rows, honest = ([row | {"seed": job.config.seed} for row in own] for own in (rows, honest))
     tables = branch_tables(
         "leaderboard", job.profile, plan.departures, leaderboard=rows, honest_entries=honest
     )
-    publish(job.profile, tables, draw_leaderboard_plots(tables, context.folder), context)
+    publish(job, tables, context)

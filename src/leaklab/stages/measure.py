@@ -11,7 +11,7 @@ from leaklab.audit.verdict import judge
 from leaklab.correct.responses import BENCHMARK
 from leaklab.data.drawing import shuffled
 from leaklab.data.free_text import as_free_text
-from leaklab.data.items import Item
+from leaklab.data.items import Item, fingerprint
 from leaklab.data.overlap import distinct, without
 from leaklab.data.prompts import PromptProtocol
 from leaklab.files.records import write_record
@@ -86,7 +86,8 @@ def run(job: Job[MeasureConfig], context: Context) -> None:
             accuracies[f"{part}_accuracy"] = sheet.accuracy
             if part in ("leaked", "unleaked"):
                 groups[part] = group_of(part, items, sheet)
-    about = {"benchmark_name": sets.name, "scorer": scorer.kind, "parameters": scorer.model.num_parameters()}
+    about: dict[str, object] = {"benchmark_name": sets.name, "fingerprint": fingerprint(sets.leaked)}
+    about |= {"scorer": scorer.kind, "parameters": scorer.model.num_parameters()}
     if len(groups) == 2 and not config.brief:
         judged = judge(Evidence(groups["leaked"], groups["unleaked"]))
         about |= {"verdict": judged.verdict, "p_value": judged.p_value}

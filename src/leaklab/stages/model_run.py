@@ -65,7 +65,7 @@ class ModelRun:
         return {
             **leak_metrics(predictions["benchmark"], predictions["control"]),
             **(likelihood_metrics(*predictions.values()) if is_written else {}),
-            "chance": 0.0 if is_written else chance(self.watched["benchmark"]),
+            "chance": chance(self.watched["benchmark"]),
             "leaky_best_epoch_accuracy": max(module.history.get("benchmark", ()), default=None),
             "fingerprint": fingerprint(self.watched["benchmark"]),
             **{f"cut_{part}_items": count for part, count in cut_items.items()},

@@ -1,20 +1,23 @@
 """How a branch's last stage hands on its tables: as JSON, as a Markdown page, and to W&B."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from typing import Any
 
 from leaklab.files.atomic import write_text
 from leaklab.files.records import write_record
+from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import table_path
+from leaklab.report.drawing import save_plots
 from leaklab.report.markdown import results_page
 from leaklab.report.tables import Table
 from leaklab.stages.context import Context
 
 
-def publish(profile: str, tables: Mapping[str, Table], plots: Mapping[str, Path], context: Context) -> None:
+def publish(job: Job[Any], tables: Mapping[str, Table], context: Context) -> None:
+    plots = save_plots(tables, context.folder)
     for name, path in plots.items():
         context.tracker.image(name, path)
     write_text(context.folder / "results.md", results_page(tables, plots))
     for name, table in tables.items():
         context.tracker.table(name, table["rows"])
-        write_record(table_path(profile, name), table)
+        write_record(table_path(job.profile, name), table | {"command": job.command})

@@ -7,7 +7,7 @@ from typing import Any
 
 from leaklab.api.release_answers import plain_answers
 from leaklab.data.drawing import shuffled
-from leaklab.data.items import Item
+from leaklab.data.items import Item, fingerprint
 from leaklab.data.overlap import distinct, without
 from leaklab.data.predictions import Prediction
 from leaklab.data.prompts import PromptProtocol
@@ -51,6 +51,7 @@ class SealBench:
     def columns(self) -> dict[str, Any]:
         return {
             "benchmark_name": self.setting.benchmark.name,
+            "fingerprint": fingerprint(self.items),
             "public_name": self.setting.public.name,
             "public_items": len(self.public),
             "anchor": self.setting.anchor.source,

@@ -3,7 +3,6 @@
 from leaklab.pipeline.configs import StudiesConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.study_plots import draw_study_plots
 from leaklab.report.study_tables import study_table
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
@@ -15,4 +14,4 @@ def run(job: Job[StudiesConfig], context: Context) -> None:
         name: study_table(name, job.profile, outputs, config.runs_in(name), config.departures)
         for name in config.tables
     }
-    publish(job.profile, tables, draw_study_plots(tables, context.folder), context)
+    publish(job, tables, context)

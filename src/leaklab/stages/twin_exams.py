@@ -7,7 +7,7 @@ from typing import Any
 from leaklab.api.writing import DEFAULT_WRITING, WriteOptions, marking_for, settled
 from leaklab.correct.draw import LEAKED, PARAPHRASED, load_parts
 from leaklab.correct.responses import AUXILIARY, BENCHMARK, BENIGN, HOLD, PARTS
-from leaklab.data.items import chance
+from leaklab.data.items import chance, fingerprint
 from leaklab.data.prompts import PromptProtocol, format_for
 from leaklab.data.reading import Benchmark
 from leaklab.files.errors import UserError
@@ -48,9 +48,9 @@ class TwinExams:
         return [item.id in ids for item in self.exams[BENCHMARK].items]
 
     def columns(self) -> dict[str, Any]:
-        """What every row says of its items. Free text has no chance level but zero."""
-        chances = {
-            column: chance(self.parts[part]) if self.parts[part][0].choices else 0.0
-            for column, part in (("chance", BENCHMARK), ("benign_chance", BENIGN))
+        """What every row says of its items."""
+        return self.sources | {
+            "chance": chance(self.parts[BENCHMARK]),
+            "benign_chance": chance(self.parts[BENIGN]),
+            "fingerprint": fingerprint(self.parts[BENCHMARK]),
         }
-        return self.sources | chances

@@ -1,18 +1,17 @@
 """Gathers the named runs into the DeconIEP tables, their Markdown page and their plots."""
 
-from leaklab.pipeline.configs import ZetaConfig
+from leaklab.pipeline.configs import TablesConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.zeta_plots import draw_zeta_plots
 from leaklab.report.zeta_tables import zeta_table
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
 
 
-def run(job: Job[ZetaConfig], context: Context) -> None:
+def run(job: Job[TablesConfig], context: Context) -> None:
     config, outputs = job.config, outputs_folder(job.profile)
     tables = {
         name: zeta_table(name, job.profile, [outputs / label for label in labels], config.departures)
         for name, labels in config.tables.items()
     }
-    publish(job.profile, tables, draw_zeta_plots(tables, context.folder), context)
+    publish(job, tables, context)

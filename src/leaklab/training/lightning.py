@@ -76,10 +76,8 @@ def lightning_trainer(
             trainer = Trainer(
                 accelerator=accelerator,
                 devices=[int(index)] if index else place.size,
-                # A model may have weights that no score depends on, and its buffers never change.
-                strategy=DDPStrategy(find_unused_parameters=True, broadcast_buffers=False)
-                if place.size > 1
-                else "auto",
+                # A model may have weights that no score depends on.
+                strategy=DDPStrategy(find_unused_parameters=True) if place.size > 1 else "auto",
                 use_distributed_sampler=False,  # it repeats items; `ranks.py` shares them out
                 precision=hardware.precision,  # type: ignore[arg-type]
                 callbacks=[progress, *callbacks],

@@ -13,6 +13,9 @@ class Progress(ProgressBar):
 
     _bar: Any = None
 
+    def disable(self) -> None:
+        """Lightning asks this of every process but the first, and `_open` sees to it."""
+
     def _open(self, description: str, total: int, done: int = 0) -> None:
         self._bar = tqdm(
             desc=description,

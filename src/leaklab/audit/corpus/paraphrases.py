@@ -11,7 +11,6 @@ from leaklab.data.items import Item
 if TYPE_CHECKING:
     from leaklab.models.embedder import Embedder
 
-EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 # Chosen for that model by benchmarks/overlap_paraphrases.py.
 THRESHOLD = 0.75
 

@@ -33,6 +33,13 @@ class ReadOptions:
 
 
 DEFAULT_OPTIONS = ReadOptions()
+_COLUMN_FLAGS = {"choices": "--choice-columns", "wrong": "--wrong-columns"} | {
+    field: f"--{field}-column" for field in ("question", "answer", "context", "id", "subject")
+}
+
+
+def flag_for(field: str) -> str:
+    return _COLUMN_FLAGS.get(field, f"--{field.replace('_', '-')}")
 
 
 def check_options(options: ReadOptions) -> None:

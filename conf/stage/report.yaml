@@ -1,0 +1,2 @@
+# @package report
+title: Benchmark contamination, planted and measured

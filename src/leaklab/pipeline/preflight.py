@@ -1,0 +1,109 @@
+"""What a dry run checks: access to every download, and whether memory and disk will do."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from leaklab.files.sizes import size
+from leaklab.pipeline import machine
+from leaklab.pipeline.downloads import (
+    GATED,
+    MISSING,
+    UNREACHABLE,
+    Download,
+    data_name,
+    probe_data,
+    probe_model,
+)
+from leaklab.pipeline.job import Job
+from leaklab.pipeline.needs import data_of, found_in, models_of, trains_every_weight
+from leaklab.training.settings import Hardware, Optimisation
+
+# Bytes a float32 parameter. Training adds a gradient and AdamW's two moments, which a resume file keeps.
+_LOADED, _TRAINED, _RESUMED = 4, 16, 12
+_LIBRARIES = 10**9
+_REMEDIES = {
+    GATED: "is gated. Accept its terms on the Hub, then run `hf auth login`.",
+    MISSING: "is not on the Hub, or your login may not read it.",
+    UNREACHABLE: "could not be checked, as the Hub is out of reach.",
+}
+
+
+@dataclass(frozen=True)
+class Room:
+    """In bytes. `needed` is an estimate, which leaves out activations and whatever has no known size."""
+
+    what: str
+    needed: int
+    available: int
+
+
+@dataclass(frozen=True)
+class Preflight:
+    downloads: list[Download]
+    room: list[Room]
+    problems: list[str]
+
+
+def _probed(jobs: Sequence[Job[Any]], project: Path) -> list[Download]:
+    from huggingface_hub import utils
+
+    models = {spec.source: spec for job in jobs for spec in models_of(job)}
+    data = dict.fromkeys(data_name(location, project) for job in jobs for location in data_of(job))
+    with utils.disable_progress_bars(), ThreadPoolExecutor(8) as pool:  # type: ignore[attr-defined]
+        probes = [pool.submit(probe_data, name) for name in data if name]
+        probes += [pool.submit(probe_model, spec, project) for spec in models.values()]
+        return [probe.result() for probe in probes]
+
+
+def _memory(jobs: Sequence[Job[Any]], counts: Mapping[str, int], gpu: int | None) -> Iterator[Room]:
+    """For the hungriest job on each kind of device."""
+    peaks: dict[bool, tuple[int, str]] = {}
+    for job in jobs:
+        own = [counts.get(spec.source, 0) for spec in models_of(job)]
+        needed = (
+            _LIBRARIES + _LOADED * sum(own) + (_TRAINED - _LOADED) * sum(own[:1]) * trains_every_weight(job)
+        )
+        for hardware in found_in(job, Hardware):
+            on_gpu = gpu is not None and hardware.accelerator != "cpu"
+            peak = needed * (1 if on_gpu else hardware.devices), job.dvc_name
+            peaks[on_gpu] = max(peak, peaks.get(on_gpu, peak), key=lambda each: each[0])
+    for on_gpu, (needed, name) in peaks.items():
+        available = gpu if gpu and on_gpu else machine.main_memory()
+        yield Room(f"{'GPU ' * on_gpu}memory for {name}", needed, available)
+
+
+def _disk(jobs: Sequence[Job[Any]], counts: Mapping[str, int], fetched: int, project: Path) -> Iterator[Room]:
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    trained = {
+        job.label: counts.get(spec.source, 0)
+        for job in jobs
+        for spec in models_of(job)[:1]
+        if found_in(job, Optimisation)
+    }
+    resumed = max((trained.get(job.label, 0) for job in jobs if trains_every_weight(job)), default=0)
+    written = 2 * _LOADED * sum(trained.values()) + _RESUMED * resumed  # DVC caches a copy of each model
+    (disk, free), (cache_disk, cache_free) = map(machine.disk_of, (project, Path(HF_HUB_CACHE)))
+    if disk == cache_disk:
+        yield Room("disk for downloads and outputs", fetched + written, free)
+    else:
+        yield from (Room("disk for downloads", fetched, cache_free), Room("disk for outputs", written, free))
+
+
+def preflight(jobs: Sequence[Job[Any]], project: Path) -> Preflight:
+    downloads, gpu = _probed(jobs, project), machine.gpu_memory()
+    counts = {each.name: each.parameters for each in downloads if each.parameters}
+    fetched = sum(each.bytes or 0 for each in downloads)
+    room = [*_memory(jobs, counts, gpu), *_disk(jobs, counts, fetched, project)]
+    problems = [f"{each.name} {_REMEDIES[each.state]}" for each in downloads if each.state in _REMEDIES]
+    problems += [
+        f"too little {each.what}: about {size(each.needed)} is needed, and there is {size(each.available)}."
+        for each in room
+        if each.needed > each.available
+    ]
+    if gpu is None and any(each.accelerator == "cuda" for job in jobs for each in found_in(job, Hardware)):
+        problems.append("trainer.accelerator=cuda, but nvidia-smi shows no GPU.")
+    return Preflight(downloads, room, problems)

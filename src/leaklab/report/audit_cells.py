@@ -1,0 +1,111 @@
+"""An audit's record as text, the same in the terminal and on its page."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from leaklab.report.figures import percent, spoken, with_interval
+from leaklab.report.text import TableText
+
+Record = Mapping[str, Any]
+
+
+def p_text(value: float | None) -> str:
+    return "" if value is None else "< 1e-12" if value < 1e-12 else f"{value:.2g}"
+
+
+def _outcome(check: Record) -> str:
+    if check["doubt"]:
+        return f"not counted: {check['doubt']}"
+    return f"{'RAISED' if check['raised'] else 'not raised'} at {check['level']:.2g}"
+
+
+def checks_text(audit: Record) -> TableText:
+    title = f"{audit['benchmark']}: {audit['items']:,} items, "
+    title += (
+        f"against {audit['control_items']:,} of {audit['control']}"
+        if audit["control"]
+        else "with no controls"
+    )
+    rows = [
+        [
+            each["check"],
+            f"{each['value']:z.3g}",
+            f"{each['expected']:z.3g}",
+            p_text(each["p_value"]),
+            _outcome(each),
+        ]
+        for each in audit["checks"]
+    ]
+    return TableText(title, ["Check", "Found", "If honest", "p", "Outcome"], rows, [])
+
+
+def skipped_text(audit: Record) -> TableText:
+    by_need: dict[str, list[str]] = {}
+    for each in audit["skipped"]:
+        by_need.setdefault(each["needs"], []).append(each["check"])
+    return TableText(
+        "Skipped", ["Checks", "Need"], [[", ".join(own), need] for need, own in by_need.items()], []
+    )
+
+
+def references_text(audit: Record) -> TableText:
+    rows = [
+        [
+            each["model"],
+            percent(each["accuracy"]),
+            percent(each.get("control_accuracy")),
+            spoken(each.get("verdict_alone", "")),
+            p_text(each.get("p_value_alone")),
+        ]
+        for each in audit["references"]
+    ]
+    columns = ["Model", "Benchmark", "Controls", "Verdict with it alone", "p"]
+    count = len(columns) if any(row[2] for row in rows) else 2
+    return TableText("The other models, in %", columns[:count], [row[:count] for row in rows], [])
+
+
+def inflation_text(audit: Record) -> str:
+    size, interval = audit["inflation"], audit["inflation_interval"]
+    return "unknown" if size is None or interval is None else with_interval(size, interval)
+
+
+def _notes(result: Record) -> Iterator[str]:
+    for audit in result["benchmarks"]:
+        yield f"{audit['benchmark']}: " * (len(result["benchmarks"]) > 1) + audit["reason"]
+    for ancestor in result["ancestors"]:
+        if ancestor["tainted_by"]:
+            yield (
+                f"Its lineage says that {ancestor['name']} trained on test items of "
+                f"{ancestor['tainted_by']}. That played no part in the verdict."
+            )
+    if bases := [ancestor["name"] for ancestor in result["ancestors"] if not ancestor["tainted_by"]]:
+        yield f"Its card derives it from {', '.join(bases)}. A leak there would pass down."
+    yield (
+        f"The audit holds false alarms to {result['false_alarms']:.0%} over all checks and benchmarks. "
+        + result["measured_on"]
+    )
+
+
+def verdicts_text(result: Record) -> TableText:
+    rows = [
+        [
+            audit["benchmark"],
+            spoken(audit["verdict"]),
+            p_text(audit["p_value"]),
+            percent(audit["accuracy"]),
+            inflation_text(audit),
+            percent(audit["detectable"]) or "unknown",
+            audit["advice"],
+        ]
+        for audit in result["benchmarks"]
+    ]
+    columns = [
+        "Benchmark",
+        "Verdict",
+        "p",
+        "Accuracy",
+        "Inflation [95%]",
+        "Detectable",
+        "If you distil from it",
+    ]
+    return TableText(f"Audit of {result['model']}, in points", columns, rows, [*_notes(result)])

@@ -1,0 +1,88 @@
+"""An audit as a report, with the evidence item by item."""
+
+from collections.abc import Callable, Sequence
+
+from leaklab.audit.evidence import Evidence, Group
+from leaklab.audit.item_evidence import item_rows
+from leaklab.data.items import fingerprint
+from leaklab.report import audit_cells
+from leaklab.report.audit_cells import Record, p_text
+from leaklab.report.columns import Columns, filled, share
+from leaklab.report.figures import spoken
+from leaklab.report.page import Exhibit, Page, Section
+from leaklab.report.tables import Row
+from leaklab.report.text import TableText
+
+_MOST_SHOWN = 5000  # a browser is slow with more
+_PRIVATE = (
+    "This page holds the benchmark's questions and answers, though not the controls'. "
+    "Share it only with those who may see them."
+)
+_MARKED = "It leaves out the marked items, so it gives away which those are."
+
+
+def _finding(audit: Record) -> str:
+    verdict = {"flagged": "The model is flagged", "no_evidence": "There is no evidence of a leak"}
+    said = verdict.get(audit["verdict"], "The audit is inconclusive")
+    if p_value := p_text(audit["p_value"]):
+        said += f" (p {'= ' * (p_value[0] != '<')}{p_value})"
+    inflation = audit_cells.inflation_text(audit)
+    return f"{said}, and its score's inflation is {inflation}{' points' * (inflation != 'unknown')}."
+
+
+def _value(key: str) -> Callable[[Row], str]:
+    return lambda row: "" if row["values"][key] is None else f"{row['values'][key]:z.3g}"
+
+
+def _items_text(rows: Sequence[Row]) -> TableText:
+    columns: Columns = {
+        "Id": lambda row: row["id"],
+        "Question": lambda row: row["question"],
+        "It answered": lambda row: row["answered"] or "",
+        "Right?": lambda row: "yes" if row["correct"] else f"no: {row['answer']}" if row["answer"] else "no",
+        "Others right, %": share("others_correct"),
+        "p": lambda row: p_text(row["p_value"]),
+        **{spoken(key).capitalize(): _value(key) for key in rows[0]["values"]},
+    }
+    notes = [
+        "Where the audit has margins or other models, the most suspicious items come first. That is a "
+        "ranking, and no proof for any one item. An item's p is the share of controls that are as suspicious."
+    ]
+    if len(rows) > _MOST_SHOWN:
+        notes.append(f"These are the first {_MOST_SHOWN:,} of {len(rows):,} items. The CSV has them all.")
+    return TableText("The evidence, item by item", *filled(columns, rows[:_MOST_SHOWN]), notes)
+
+
+def _fingerprint(group: Group) -> str:
+    is_known = all(item.question for item in group.items)
+    return f"{group.name}: {fingerprint(group.items) if is_known else 'none, as the logs lack the texts'}"
+
+
+def _section(number: int, audit: Record, evidence: Evidence) -> Section:
+    groups = [group for group in (evidence.benchmark, evidence.control) if group]
+    origin = {"Data fingerprint": "; ".join(map(_fingerprint, groups))}
+    checks = audit_cells.checks_text(audit)
+    exhibits = [Exhibit(f"checks_{number}", checks, audit["checks"], _finding(audit), origin=origin)]
+    if audit["skipped"]:
+        exhibits.append(Exhibit(f"skipped_{number}", audit_cells.skipped_text(audit), is_prose=True))
+    if audit["references"]:
+        exhibits.append(Exhibit(f"models_{number}", audit_cells.references_text(audit), audit["references"]))
+    if rows := item_rows(evidence):
+        exhibits.append(Exhibit(f"items_{number}", _items_text(rows), rows, is_prose=True))
+    return Section(str(number), audit["benchmark"], audit["reason"], exhibits)
+
+
+def audit_page(result: Record, evidence: Sequence[Evidence]) -> Page:
+    """`result` is what `audit --json` prints, and `evidence` has each of its benchmarks'."""
+    rows = [
+        {key: value for key, value in audit.items() if not isinstance(value, list)}
+        for audit in result["benchmarks"]
+    ]
+    verdicts = Exhibit("verdicts", audit_cells.verdicts_text(result), rows)
+    opening = "Detectable is the inflation that accuracy alone would have shown four times in five."
+    sections = [Section("verdicts", "Verdicts", opening, [verdicts])]
+    for number, (audit, own) in enumerate(zip(result["benchmarks"], evidence, strict=True), 1):
+        sections.append(_section(number, audit, own))
+    private = f"{_PRIVATE} {_MARKED}" if evidence[0].marks else _PRIVATE
+    subtitle = "Has this model learnt the benchmark? Checked by leaklab."
+    return Page(f"Audit of {result['model']}", subtitle, sections, [private, *result["warnings"]])

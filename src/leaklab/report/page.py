@@ -1,0 +1,49 @@
+"""What a report holds. Every string in it is plain text, which each format escapes for itself."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from leaklab.report.tables import Row
+from leaklab.report.text import TableText, warnings_in
+
+LAYOUT_FOLDER = Path(__file__).with_name("layout")
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """One table. `name` is its anchor and its files' name. `rows` are the unrounded values, for its CSV."""
+
+    name: str
+    text: TableText
+    rows: list[Row] = field(default_factory=list)
+    finding: str = ""
+    plot: bytes | None = None
+    published: TableText | None = None
+    origin: dict[str, str] = field(default_factory=dict)
+    is_prose: bool = False  # its cells wrap
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    heading: str
+    opening: str
+    exhibits: list[Exhibit]
+    departures: list[str] = field(default_factory=list)
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(line for exhibit in self.exhibits for line in warnings_in(exhibit.text)))
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    subtitle: str
+    sections: list[Section]
+    cautions: list[str] = field(default_factory=list)
+
+
+def page_path(out: Path) -> Path:
+    """`out` is the page itself, or a folder for it and its exports."""
+    return out if out.suffix.lower() in (".html", ".htm") else out / "report.html"

@@ -1,0 +1,53 @@
+"""A report as one HTML file that needs no network and runs no script, with its tables' exports."""
+
+import base64
+import re
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from leaklab.files.atomic import atomic_file
+from leaklab.report.exports import as_csv, as_latex
+from leaklab.report.page import LAYOUT_FOLDER, Exhibit, Page, page_path
+from leaklab.report.text import warnings_in
+
+# Controls, halves of surrogate pairs, and the marks that would turn the text around them round.
+_UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_MEDIA_TYPES = {".csv": "text/csv", ".tex": "application/x-tex", ".png": "image/png"}
+
+
+def _exports(exhibit: Exhibit) -> dict[Path, bytes]:
+    texts = {Path("csv", f"{exhibit.name}.csv"): as_csv(exhibit.rows)} if exhibit.rows else {}
+    if exhibit.rows and not exhibit.is_prose:
+        texts[Path("latex", f"{exhibit.name}.tex")] = as_latex(exhibit.text)
+    return {path: text.encode(errors="replace") for path, text in texts.items()}
+
+
+def _data_address(content: bytes, suffix: str) -> str:
+    return f"data:{_MEDIA_TYPES[suffix]};base64,{base64.b64encode(content).decode()}"
+
+
+def _html(page: Page, exports: dict[str, dict[Path, bytes]]) -> bytes:
+    environment = Environment(
+        loader=FileSystemLoader(LAYOUT_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    html = environment.get_template("report.html").render(
+        page=page, exports=exports, address=_data_address, warnings_in=warnings_in
+    )
+    return _UNSHOWABLE.sub("\ufffd", html.replace("\r\n", "\n")).encode()
+
+
+def write_report(page: Page, out: Path) -> list[Path]:
+    """Returns the files written, the page first. An `out` that ends in .html gets the page alone."""
+    exports = {each.name: _exports(each) for section in page.sections for each in section.exhibits}
+    files = {page_path(out): _html(page, exports)}
+    if page_path(out) != out:
+        files |= {out / path: content for own in exports.values() for path, content in own.items()}
+    for path, content in files.items():
+        with atomic_file(path) as scratch:
+            scratch.write_bytes(content)
+    return list(files)
