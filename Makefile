@@ -3,12 +3,12 @@ PROFILE ?= quick
 BIN := .venv/bin
 TORCH := $(shell grep '^torch==' constraints.txt)
 
-.PHONY: repro test setup
+.PHONY: repro test setup browser
 
 repro: setup
 	@$(BIN)/leaklab repro --profile $(PROFILE)
 
-test: .venv/.dev
+test: .venv/.dev browser
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -16,6 +16,13 @@ test: .venv/.dev
 	$(BIN)/pytest -n 2 --dist loadgroup
 
 setup: .venv/.installed
+
+# The report is tested in Chromium. Where this installs none, Selenium downloads one for the tests.
+browser:
+	@if ! command -v chromedriver >/dev/null && [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get update -qq && apt-get install -qq -y chromium chromium-driver >/dev/null \
+		|| echo "apt could not install Chromium."; \
+	fi
 
 # On Linux the default torch brings gigabytes of CUDA, so a machine with no GPU gets the CPU build first.
 .venv/.installed: pyproject.toml constraints.txt

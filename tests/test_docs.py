@@ -1,17 +1,24 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
+from leaklab.api.repro import _targets
 from leaklab.audit.calibration import MEASURED_ON
+from leaklab.cli.main import COMMANDS, _parsed
 from leaklab.files.records import read_record
 from leaklab.pipeline.configs import CRD_TABLES, DETECTION_TABLES, STUDY_TABLES, TABLES, ZETA_TABLES
+from leaklab.pipeline.plan import make_plan
+from leaklab.pipeline.project import Params
+from leaklab.pipeline.schema import Settings
+from leaklab.pipeline.sweeping import make_sweep
 from leaklab.report.figures import percent, with_interval
 from leaklab.report.markdown import markdown_table
 from leaklab.report.zeta_cells import method_name
 
 CHECKOUT = Path(__file__).parents[1]
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").rglob("*.md"))]
 
 AUDIT_TABLES = [prefix + name for prefix in ("", "twin_", "causal_") for name in DETECTION_TABLES]
 OTHER_TABLES = ["leaderboard", "honest_entries", "hidden_rules", "agent_verdicts"]
@@ -86,3 +93,37 @@ def test_links_lead_somewhere(page):
         if heading:
             titles = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+
+
+def documented_commands():
+    for page in PAGES:
+        for block in re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
+            for line in block.replace("\\\n", "").splitlines():
+                for words in (
+                    shlex.split(part, comments=True) for part in line.partition(" > ")[0].split("&&")
+                ):
+                    if words[:1] == ["leaklab"]:
+                        yield pytest.param(words[1:], id=f"{page.stem}: {' '.join(words[1:4])}")
+
+
+@pytest.mark.parametrize("words", list(documented_commands()))
+def test_a_documented_command_is_accepted(words):
+    """The guides' commands also run, in stages/test_guides.py. Here overrides and stages must exist."""
+    args = _parsed(words)
+    assert callable(args.run)
+    if words[0] == "repro":
+        plan = make_plan(CHECKOUT, Params(args.profile or "quick", overrides=args.set))
+        assert _targets(plan, args.stages)
+    elif words[0] == "run" and "huber" not in " ".join(words):
+        settings = [each for each in args.overrides if not each.startswith(("profile=", "hydra"))]
+        plan = make_plan(CHECKOUT, Params("cpu" if "profile=cpu" in words else "quick"))
+        assert make_sweep(plan, args.stage, settings, args.multirun).chains
+
+
+def test_the_reference_has_every_command_and_every_group_of_settings():
+    commands, settings = (
+        (CHECKOUT / f"docs/{name}.md").read_text("utf-8") for name in ("commands", "configs")
+    )
+    assert [name for name in COMMANDS if f"`leaklab {name}" not in commands] == []
+    assert [key for key in Settings.__annotations__ if not re.search(f"`{key}[`.]", settings)] == []
+    assert [path for path in (CHECKOUT / "conf").glob("*/") if f"`{path.name}/`" not in settings] == []

@@ -68,6 +68,29 @@ def test_editing_a_users_benchmark_changes_the_data_job_whatever_its_name(projec
     assert read_job(project / "job.yaml") == before["data/main"]
 
 
+def test_an_edit_of_the_reports_title_reruns_it_alone(project, edit):
+    before = jobs(project)
+    edit(project / "conf/stage/report.yaml", "title: ", "title: My ")
+    assert [label for label, job in jobs(project).items() if job != before[label]] == ["report/tables"]
+
+
+def test_a_remembered_plan_is_not_used_once_it_reads_the_environment(project, edit, monkeypatch):
+    edit(project / "conf/config.yaml", "seed: 0", "seed: ${oc.decode:${oc.env:OWN_SEED}}")
+    for seed in (3, 4):
+        monkeypatch.setenv("OWN_SEED", str(seed))
+        assert jobs(project)["data/main"].config.seed == seed
+
+
+def test_damaged_remembered_plans_are_worked_out_again(project, monkeypatch, tmp_path):
+    monkeypatch.setenv("LEAKLAB_CACHE", str(tmp_path))
+    first, kept = jobs(project), list((tmp_path / "plans").iterdir())
+    assert kept
+    assert jobs(project) == first
+    for path in kept:
+        path.write_bytes(path.read_bytes()[:20])
+    assert jobs(project) == first
+
+
 def test_the_code_digest_follows_imports_and_ignores_comments(tmp_path):
     def digest(loss, helper):
         (tmp_path / "own_loss.py").write_text(loss)

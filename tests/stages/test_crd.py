@@ -74,7 +74,7 @@ def test_a_folder_from_before_this_branch_still_works(project):
     for name, pattern in (
         (
             "conf/config.yaml",
-            r".*(stage/seal|stage/detection|stage/leaderboard|stage/hidden_rules|anchor_model|second_model).*\n",
+            r".*(stage/seal|stage/detection|stage/leaderboard|stage/hidden_rules|stage/report|anchor_model|second_model).*\n",
         ),
         (
             "conf/profile/smoke.yaml",

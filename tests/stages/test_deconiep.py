@@ -123,7 +123,7 @@ def test_a_folder_from_before_this_branch_still_works(project, refusal, monkeypa
     for name, pattern in (
         (
             "conf/config.yaml",
-            r".*(stage/twin|stage/de|stage/(seal|lead|hidden)|(base|anchor|second)_model|mitigation).*\n",
+            r".*(stage/twin|stage/de|stage/(seal|lead|hidden|report)|(base|anchor|second)_model|mitigation).*\n",
         ),
         (
             "conf/profile/smoke.yaml",

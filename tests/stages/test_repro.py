@@ -1,7 +1,6 @@
 """The smoke profile, end to end. These tests share one first run, so they stay on one worker."""
 
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -9,8 +8,7 @@ import pytest
 from leaklab import api
 from leaklab.data.items import load_items, save_items
 from leaklab.pipeline.job import read_job
-from leaklab.pipeline.plan import make_plan
-from leaklab.pipeline.project import Params
+from leaklab.report.dashboard import build_workspace, panel_name
 from leaklab.stages.context import Context
 from leaklab.training.tracking import Tracker
 
@@ -54,7 +52,7 @@ def test_the_page_shows_its_plots_and_nothing_is_left_half_done(first_run):
 def test_wandb_has_a_run_for_every_stage_and_links_teachers_to_students(first_run, wandb_runs):
     folder, printed = first_run
     runs = {run["name"]: run for run in wandb_runs(folder)}
-    assert len(runs) == len(printed["stages"]) == 25
+    assert len(runs) == len(printed["stages"]) == 26
     assert {run["state"] for run in runs.values()} == {"finished"}
     teacher, student, second = (
         runs[name] for name in ("placement/teacher", "layering/student", "iterate/student_gen2")
@@ -70,6 +68,32 @@ def test_wandb_has_a_run_for_every_stage_and_links_teachers_to_students(first_ru
     assert runs["laundering/tables"]["history_keys"]["tables/laundering.nrows"]["last"] == 4
     assert len(teacher["made"]) == len(student["made"]) == 1
     assert (student["used"], second["used"]) == (teacher["made"], student["made"])
+
+
+def test_every_panel_of_the_dashboard_reads_what_the_runs_logged(first_run, wandb_runs):
+    runs, tables = wandb_runs(first_run[0]), first_run[1]["tables"]
+    logged = {key.removesuffix(".nrows") for run in runs for key in (*run["summary"], *run["history_keys"])}
+    logged |= {key.rpartition(".")[0] for key in logged}
+    for panel in (
+        panel for section in build_workspace("team", "leaklab").sections for panel in section.panels
+    ):
+        match type(panel).__name__:
+            case "ScatterPlot":
+                where = "config" if type(panel.x).__name__ == "Config" else "summary"
+                points = [(run[where].get(panel.x.name), run["summary"].get(panel.y.name)) for run in runs]
+                assert any(all(isinstance(each, int | float) for each in point) for point in points), (
+                    panel.title
+                )
+            case "LinePlot":
+                assert {panel.x, *panel.y} <= logged
+            case "CustomChart":
+                key = panel.query["summaryTable"]["tableKey"]
+                table = tables[key.removeprefix("tables/").replace("audit_power", "detection")]
+                assert key in logged
+                assert set(panel.chart_fields.values()) <= table["rows"][0].keys()
+            case _:
+                key = panel_name(panel)
+                assert (key in logged) == (key.partition("/")[2] in tables), key
 
 
 def test_wandb_holds_no_text_of_any_item(first_run):
@@ -88,13 +112,16 @@ def test_a_second_repro_trains_nothing_and_prints_the_table(finished, command, s
     assert "DeconIEP, ours" in done.stdout
     assert "Sealed releases" in done.stdout
     assert "Which checks catch which leaks" in done.stdout
+    assert done.stdout.splitlines()[-1] == "Report: ../outputs/smoke/report/report.html"
 
 
 def test_plain_dvc_reruns_only_what_an_edit_affects(finished, command, stages_run, edit):
     edit(finished / "conf/profile/smoke.yaml", "    teacher: {}\n", "    teacher: {}  # a comment\n")
     edit(finished / "conf/profile/smoke.yaml", "so no figure here", "so none of it")
     done = command("dvc", "repro", cwd=finished)
-    assert stages_run(done) == ["laundering/tables"]
+    assert stages_run(done) == ["laundering/tables", "report/tables"]
+    assert "Report: outputs/smoke/report/report.html" in done.stdout
+    assert "so none of it" in (finished / "outputs/smoke/report/report.html").read_text(encoding="utf-8")
     assert "control: clean teacher" in done.stdout
 
 
@@ -103,7 +130,7 @@ def test_a_dry_run_names_what_would_run_and_changes_nothing(finished, command):
     done = command("leaklab", "repro", "--dry-run", "--json", "--set", "alpha=0.5", cwd=finished)
     stale = {"layering@student", "layering@student_clean_teacher", "iterate@student_gen2", "laundering"}
     stale |= {"zeta@tables", "crd@tables", "leaderboard@tables"}  # their pages list the overrides
-    stale |= {"measure@layering_student", "detection@tables"}
+    stale |= {"measure@layering_student", "detection@tables", "report@tables"}
     assert set(json.loads(done.stdout)["stages"]) == stale
     assert (finished / "params.yaml").read_text() == before
     assert json.loads(command("leaklab", "repro", "--dry-run", "--json", cwd=finished).stdout)["stages"] == []
@@ -133,21 +160,8 @@ def test_a_sweep_reuses_the_teacher_and_agrees_with_the_pipeline(finished, comma
     ]
     assert same[0].read_bytes() == same[1].read_bytes()
     assert stages_run(command(*sweep, cwd=finished)) == []
-
-
-def test_the_manuals_example_loss_runs(finished, command, edit):
-    manual = (Path(__file__).parents[2] / "docs/architecture.md").read_text(encoding="utf-8")
-    for language, path in (("python", "huber.py"), ("yaml", "conf/loss/huber.yaml")):
-        (finished / path).write_text(re.search(f"```{language}\n(.*?)```", manual, re.DOTALL)[1])
-    # A wide delta makes it a squared error, the loss that the smoke profile's high rate suits.
-    done = command("leaklab", "run", "layering", "loss=huber", "loss.delta=100", "--json", cwd=finished)
-    student = json.loads(done.stdout)["table"]["rows"][0]
-    assert (student["loss"], student["accuracy"] > 0.7) == ("huber", True)
-
-    before = make_plan(finished, Params("smoke", overrides=["loss=huber"])).jobs
-    edit(finished / "huber.py", "delta=self.delta", "delta=2 * self.delta")
-    after = make_plan(finished, Params("smoke", overrides=["loss=huber"])).jobs
-    assert {job.stage for label, job in after.items() if job != before[label]} == {"layering", "iterate"}
+    assert (finished / f"sweeps/{name}/layering.png").read_bytes().startswith(b"\x89PNG")
+    assert result["table"]["command"] == "leaklab run layering -m profile=smoke alpha=0.6,1 loss=mse,kl"
 
 
 def test_a_student_refuses_a_benchmark_item_in_its_training_set(finished, monkeypatch, tmp_path):

@@ -69,7 +69,7 @@ def _memory(jobs: Sequence[Job[Any]], counts: Mapping[str, int], gpu: int | None
         for hardware in found_in(job, Hardware):
             on_gpu = gpu is not None and hardware.accelerator != "cpu"
             peak = needed * (1 if on_gpu else hardware.devices), job.dvc_name
-            peaks[on_gpu] = max(peak, peaks.get(on_gpu, peak), key=lambda each: each[0])
+            peaks[on_gpu] = max(peaks.get(on_gpu, peak), peak, key=lambda each: each[0])
     for on_gpu, (needed, name) in peaks.items():
         available = gpu if gpu and on_gpu else machine.main_memory()
         yield Room(f"{'GPU ' * on_gpu}memory for {name}", needed, available)
