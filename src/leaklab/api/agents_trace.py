@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class TraceResult:
-    """`verdict` is the suspect's, or else the gravest. docs/commands.md lists what `models` has for each."""
+    """`verdict` is the suspect's, or else the gravest. docs/formats.md lists what `models` has for each."""
 
     verdict: str
     suspect: str | None

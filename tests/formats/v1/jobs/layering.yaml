@@ -1,0 +1,19 @@
+format_version: 1
+stage: layering
+name: student
+profile: smoke
+config:
+  model: {source: 'builtin:bert', kind: pair, layers: null, max_length: 64, revision: null, trust_remote_code: false,
+    allow_pickle: false, random_weights: false}
+  intermediate: generated_filler
+  size: null
+  alpha: 1.0
+  loss: {name: mse, _target_: leaklab.training.losses.mse.LogitMSE}
+  optimisation: {epochs: 6, lr: 0.005, batch_size: 32, weight_decay: 0.01, warmup: 0.05, clip: 1.0, dropout: 0.0}
+  seed: 0
+  trainer: {accelerator: auto, precision: 32-true}
+  defence: {noise: 0.0, clean_share: 0.0}
+  hidden_in: null
+output: outputs/smoke/layering/student
+inputs: {data: outputs/smoke/data/main, teacher: outputs/smoke/placement/teacher, scores: outputs/smoke/teacher_scores/teacher}
+digests: {code: fbf99bdfe1afde44}

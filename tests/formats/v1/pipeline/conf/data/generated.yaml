@@ -1,0 +1,3 @@
+# Made-up words with random answers.
+name: generated
+location: generated:200

@@ -1,0 +1,2 @@
+name: mse
+_target_: leaklab.training.losses.mse.LogitMSE

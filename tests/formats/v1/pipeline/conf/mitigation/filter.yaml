@@ -1,0 +1,2 @@
+name: filter
+_target_: leaklab.correct.mitigations.stored.DetectThenFilter

@@ -1,0 +1,3 @@
+name: guess
+_target_: leaklab.correct.mitigations.stored.Guess
+gated: true

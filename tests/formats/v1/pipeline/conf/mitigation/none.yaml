@@ -1,0 +1,2 @@
+name: none
+_target_: leaklab.correct.mitigations.stored.Unmitigated

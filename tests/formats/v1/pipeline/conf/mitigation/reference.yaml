@@ -1,0 +1,3 @@
+name: reference
+_target_: leaklab.correct.mitigations.stored.AnswerWithReference
+gated: true

@@ -1,0 +1,4 @@
+source: builtin:bert
+kind: pair
+layers: null
+max_length: 64

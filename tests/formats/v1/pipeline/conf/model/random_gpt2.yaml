@@ -1,0 +1,4 @@
+source: builtin:gpt2
+kind: letters
+layers: null
+max_length: 128

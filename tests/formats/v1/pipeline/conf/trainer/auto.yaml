@@ -1,0 +1,3 @@
+# A GPU if there is one.
+accelerator: auto
+precision: 32-true
