@@ -4,11 +4,11 @@ It reads the tables that are there, and runs nothing.
 """
 
 import argparse
-import os
 from dataclasses import asdict
 
 from leaklab import api
 from leaklab.cli.output import print_json, print_line
+from leaklab.files.paths import shown_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,5 +30,5 @@ def run(args: argparse.Namespace) -> int:
         return 0
     for sentence in result.findings.values():
         print_line(f"- {sentence}")
-    print_line(f"Report: {os.path.relpath(result.page)}")
+    print_line(f"Report: {shown_path(result.page)}")
     return 0

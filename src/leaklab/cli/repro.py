@@ -4,7 +4,6 @@ params.yaml remembers the profile, the benchmark and the overrides for later com
 """
 
 import argparse
-import os
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,7 @@ from leaklab import api
 from leaklab.cli.output import print_json, print_line, print_table, warn
 from leaklab.cli.reading_flags import add_reading_flags, reading_options
 from leaklab.cli.results import print_departures, print_results
+from leaklab.files.paths import shown_path
 from leaklab.files.sizes import size
 from leaklab.pipeline.branches import BRANCHES, LAUNDERING
 from leaklab.report.text import branch_of
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
                 _print_branch(tables, result.reports.get(branch.name))
         if result.html_report:
             print()
-            print_line(f"Report: {os.path.relpath(result.html_report)}")
+            print_line(f"Report: {shown_path(result.html_report)}")
     for problem in result.preflight.problems if result.preflight else ():
         warn(f"warning: {problem}")
     return 0

@@ -1,9 +1,9 @@
 """Printing a table record."""
 
-import os
 from typing import Any
 
 from leaklab.cli.output import print_line, print_table
+from leaklab.files.paths import shown_path
 from leaklab.report.text import as_text, warnings_in
 
 
@@ -21,4 +21,4 @@ def print_departures(table: dict[str, Any], page: str | None) -> None:
     for departure in table["departures"]:
         print_line(f"- {departure}")
     if page:
-        print_line(f"Full results: {os.path.relpath(page)}")
+        print_line(f"Full results: {shown_path(page)}")

@@ -9,6 +9,12 @@ def user_path(typed: str | Path) -> Path:
     return Path(os.path.expanduser(typed))  # noqa: PTH111
 
 
+def shown_path(path: str | Path) -> str:
+    """From the working folder if it lies inside it, and otherwise in full."""
+    full, here = Path(path).absolute(), Path.cwd()
+    return str(full.relative_to(here) if full.is_relative_to(here) else full)
+
+
 def cache_folder() -> Path:
     default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "leaklab"
     return Path(os.environ.get("LEAKLAB_CACHE") or default)

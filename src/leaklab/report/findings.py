@@ -119,8 +119,8 @@ def _power(table: Table) -> str:
     rows = _where(table["rows"], check="verdict")
     caught = sum((row["power"] or 0) >= 0.9 for row in rows)
     return (
-        f"The audit catches {caught} of {_counted(len(rows), 'planted leak')} in at least 90% of trials, "
-        f"with a power of {_range(rows, 'power')}%."
+        f"The audit catches {caught} of {_counted(len(rows), 'planted leak')} in at least 90% of trials; "
+        f"over them all, its power is {_range(rows, 'power')}%."
     )
 
 

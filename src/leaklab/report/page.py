@@ -32,8 +32,9 @@ class Section:
     departures: list[str] = field(default_factory=list)
 
     @property
-    def warnings(self) -> list[str]:
-        return list(dict.fromkeys(line for exhibit in self.exhibits for line in warnings_in(exhibit.text)))
+    def warnings(self) -> dict[str, Exhibit]:
+        """Each with the first table that carries it."""
+        return {line: exhibit for exhibit in reversed(self.exhibits) for line in warnings_in(exhibit.text)}
 
 
 @dataclass(frozen=True)
