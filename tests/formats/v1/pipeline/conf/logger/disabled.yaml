@@ -1,0 +1,3 @@
+mode: disabled
+project: leaklab
+entity: null
