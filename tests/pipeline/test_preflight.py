@@ -104,12 +104,22 @@ def test_it_checks_only_the_stages_asked_for_and_says_so_if_it_cannot(dry_run):
 def test_a_local_model_is_counted_and_too_little_room_is_a_problem(project, causal_model, monkeypatch):
     monkeypatch.setattr(machine, "main_memory", lambda: 10**9)
     monkeypatch.setattr(machine, "disk_of", lambda path: (0, 5))
-    monkeypatch.setattr(machine, "gpu_memory", lambda: None)
+    monkeypatch.setattr(machine, "gpu_memories", list)
     overrides = [f"teacher_model.source={causal_model}", "trainer=bf16"]
     checked = api.repro(["placement"], project=project, overrides=overrides, dry_run=True).preflight
     count = transformers.AutoModelForCausalLM.from_pretrained(causal_model).num_parameters()
     assert [(each.state, each.parameters) for each in checked.downloads] == [("at hand", count)]
     for problem, said in zip(
-        checked.problems, ("too little memory", "too little disk", "no GPU"), strict=True
+        checked.problems, ("too little memory", "too little disk", "needs 1 GPU, but"), strict=True
     ):
         assert said in problem
+
+
+@pytest.mark.parametrize(
+    ("overrides", "wanted"),
+    [(["trainer=ddp"], None), (["trainer=ddp", "trainer.devices=4"], 4), (["trainer.accelerator=cuda:2"], 3)],
+)
+def test_gpus_are_counted(project, monkeypatch, overrides, wanted):
+    monkeypatch.setattr(machine, "gpu_memories", lambda: [80 << 30] * 2)
+    problems = api.repro(["placement"], project=project, overrides=overrides, dry_run=True).preflight.problems
+    assert problems == [f"the trainer needs {wanted} GPUs, but nvidia-smi shows 2."] * bool(wanted)

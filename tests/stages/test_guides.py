@@ -14,7 +14,7 @@ from leaklab.cli.main import main
 pytestmark = pytest.mark.xdist_group("first_run")
 
 GUIDES = Path(__file__).parents[2] / "docs/guides"
-STAND_INS = {"quick": "smoke", "HuggingFaceTB/SmolLM2-135M": "builtin:gpt2"}
+STAND_INS = {"quick": "smoke", "HuggingFaceTB/SmolLM2-135M": "./tiny"}
 
 
 def blocks(guide, language):
@@ -25,9 +25,10 @@ def blocks(guide, language):
 
 
 @pytest.fixture
-def follow(finished, command, monkeypatch):
+def follow(finished, command, monkeypatch, causal_model):
     """A line's comment gives its exit status, unless that is 0."""
     monkeypatch.chdir(finished)
+    (finished / "tiny").symlink_to(causal_model)
 
     def run(guide):
         lines = "".join(blocks(guide, "sh")).replace("\\\n", "").splitlines()

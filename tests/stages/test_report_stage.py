@@ -45,3 +45,12 @@ def test_a_missing_table_is_named_with_the_nearest_command(finished):
     assert missing["defences"] == "leaklab repro --profile studies studies"
     assert "laundering" not in missing
     assert (finished / "outputs/smoke/report/csv/zeta.csv").exists()
+
+
+def test_a_dry_run_and_other_files_leave_it_as_it_was(finished):
+    page = finished / "outputs/smoke/report/report.html"
+    before = page.read_bytes()
+    api.repro(project=finished, overrides=["report.title=Other", "alpha=0.123"], dry_run=True)
+    (finished / "outputs/smoke/tables/notes.json").write_text('{"todo": []}')
+    api.report(finished)
+    assert page.read_bytes() == before

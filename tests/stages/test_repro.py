@@ -112,7 +112,7 @@ def test_a_second_repro_trains_nothing_and_prints_the_table(finished, command, s
     assert "DeconIEP, ours" in done.stdout
     assert "Sealed releases" in done.stdout
     assert "Which checks catch which leaks" in done.stdout
-    assert done.stdout.splitlines()[-1] == "Report: ../outputs/smoke/report/report.html"
+    assert done.stdout.splitlines()[-1] == f"Report: {finished}/outputs/smoke/report/report.html"
 
 
 def test_plain_dvc_reruns_only_what_an_edit_affects(finished, command, stages_run, edit):

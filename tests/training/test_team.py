@@ -16,6 +16,7 @@ from leaklab.models.judge import Judge, Marking
 from leaklab.models.loading import load_trained
 from leaklab.models.spec import ModelSpec
 from leaklab.stages.dataset_exams import teach
+from leaklab.training import ranks
 from leaklab.training.distil import Distil
 from leaklab.training.exam import Exam
 from leaklab.training.expose import Expose
@@ -153,3 +154,19 @@ def test_devices_that_cannot_be_had_are_refused(causal_model, items, tmp_path, r
         "score", causal_model, exam, "--devices=99", "--device=cuda"
     )
     assert "needs a MODEL" in refusal("audit", "--predictions", exam, "--devices=2")
+
+
+def test_a_refusal_that_only_a_helper_meets_reaches_the_caller(causal_model, monkeypatch):
+    def overflow(*_):
+        if ranks.place.rank:
+            raise UserError("its scores overflow.")
+
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    scorer, exam = (
+        causal(causal_model),
+        replace(FREE_EXAM, items=[replace(FREE[0], context="bak " * 400)] * 12),
+    )
+    scorer.model.register_forward_pre_hook(overflow)
+    with pytest.raises(UserError, match="its scores overflow"):
+        teach(scorer, exam, TWO)
+    assert "OMP_NUM_THREADS" not in os.environ

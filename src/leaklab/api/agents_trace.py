@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -102,10 +103,9 @@ def agents_trace(
             f"{strays.total():,} runs are of tasks that {tasks} lacks, and were left out: {listed(strays)}."
         )
     suspect = _named(suspect, names)
-    judging = (
-        ModelSpec(judge, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle) if judge else None
-    )
-    traced = load_tracer(embedder, entailer, judging, device).trace(_runs(paths, catalogue, [], Counter()))
+    spec_of = partial(ModelSpec, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle)
+    tracer = load_tracer(embedder, entailer, spec_of(judge) if judge else None, device, spec_of)
+    traced = tracer.trace(_runs(paths, catalogue, [], Counter()))
     models: dict[str, dict[str, Any]] = {
         name: judge_model(traced.tallies, name, controls_for(name, names, suspect), old_ids, new_ids)
         | {"passages": [vars(each) for each in traced.passages if each.model == name]}

@@ -6,11 +6,12 @@ from pathlib import Path
 from leaklab.files.atomic import check_writable
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
-from leaklab.pipeline.branches import REPORT_JOB, REPORT_STAGE
+from leaklab.pipeline.branches import BRANCHES, REPORT_JOB, REPORT_STAGE
 from leaklab.pipeline.project import SWEEP_TABLE, find_project, outputs_folder, read_params, require_project
 from leaklab.report.page import page_path
 from leaklab.report.stored import read_table, read_tables
 from leaklab.report.tables import Table
+from leaklab.report.text import branch_of
 
 _DEFAULT_TITLE = "leaklab results"
 
@@ -72,7 +73,10 @@ def _tables(home: Path, is_sweep: bool) -> dict[str, Table]:
     if is_sweep:
         table = read_table(home / SWEEP_TABLE)
         return {"sweep": table} if table else {}
-    return read_tables(home / "tables" if (home / "tables").is_dir() else home)
+    tables = read_tables(home / "tables" if (home / "tables").is_dir() else home)
+    # A branch that was switched off leaves its last tables behind.
+    planned = [each.name for each in BRANCHES if (home / "resolved" / f"{each.tables_job}.yaml").exists()]
+    return {name: table for name, table in tables.items() if not planned or branch_of(table) in planned}
 
 
 def _title(home: Path) -> str:

@@ -11,6 +11,7 @@ from leaklab.models.spec import ModelSpec, refuse_missing_folder
 
 _ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 _SAFE_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors", ADAPTER_WEIGHTS]
+_PICKLED_FILES = ["pytorch_model*.bin", "adapter_model.bin"]
 
 
 def locate(spec: ModelSpec) -> tuple[Path, str | None]:
@@ -54,24 +55,29 @@ def _pickle_refusal(spec: ModelSpec) -> UserError:
     )
 
 
-def wanted_files(spec: ModelSpec) -> dict[str, Any]:
+def wanted_files(spec: ModelSpec, *, pickled: bool = False) -> dict[str, Any]:
     """As the Hub client's `snapshot_download` takes them."""
-    patterns = _SAFE_FILES + ["*.py"] * spec.trust_remote_code
+    patterns = _PICKLED_FILES if pickled else _SAFE_FILES + ["*.py"] * spec.trust_remote_code
     return {"revision": spec.revision, "allow_patterns": patterns, "ignore_patterns": "*/*"}
+
+
+def hub_refused(error: BaseException) -> bool:
+    """As against being out of reach."""
+    from huggingface_hub.errors import HfHubHTTPError
+
+    answer = error if isinstance(error, HfHubHTTPError) else error.__cause__
+    return isinstance(answer, HfHubHTTPError) and answer.response.status_code in (401, 403, 404)
 
 
 def _download(spec: ModelSpec) -> Path:
     from huggingface_hub import errors, snapshot_download, utils
 
     refuse_missing_folder(spec.source, Path())
-
-    wanted = wanted_files(spec)
     try:
         with utils.disable_progress_bars():  # type: ignore[attr-defined]
-            folder = Path(snapshot_download(spec.source, **wanted))
+            folder = Path(snapshot_download(spec.source, **wanted_files(spec)))
             if spec.allow_pickle and not any(folder.glob("*.safetensors")):
-                wanted["allow_patterns"] = ["pytorch_model*.bin", "adapter_model.bin"]
-                snapshot_download(spec.source, **wanted)
+                snapshot_download(spec.source, **wanted_files(spec, pickled=True))
         return folder
     except errors.HFValidationError as error:
         raise UserError(f"no such model folder: {spec.source}") from error
@@ -80,8 +86,7 @@ def _download(spec: ModelSpec) -> Path:
     except errors.RevisionNotFoundError as error:
         raise UserError(f"{spec.source} has no revision {spec.revision!r}.") from error
     except Exception as error:  # the Hub client also passes on its HTTP library's errors
-        refusal = error if isinstance(error, errors.HfHubHTTPError) else error.__cause__
-        if isinstance(refusal, errors.HfHubHTTPError) and refusal.response.status_code in (401, 403, 404):
+        if hub_refused(error):
             raise UserError(
                 f"{spec.source} is neither a folder nor a model that the Hugging Face Hub lets you read."
             ) from error

@@ -47,6 +47,9 @@ class JobBuilder:
     def _conf(self) -> tuple[str, bytes]:
         return contents_digest(self.project / "conf", ".yaml")
 
+    def _conf_is_unchanged(self) -> bool:
+        return contents_digest(self.project / "conf", ".yaml") == self._conf
+
     def settings(self, run: Run) -> Settings:
         overrides, profile = (*self.params.overrides, *run.set), self.params.profile
         if overrides not in self._composed:
@@ -55,7 +58,9 @@ class JobBuilder:
             self._composed[overrides] = (
                 compose()
                 if _READS_OUTSIDE.search(text + ascii(overrides).encode())
-                else self._memo.recall(("settings", digest, profile, overrides), compose)
+                else self._memo.recall(
+                    ("settings", digest, profile, overrides), compose, self._conf_is_unchanged
+                )
             )
         return self._composed[overrides]
 

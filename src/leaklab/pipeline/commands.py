@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from leaklab.data.reading.options import flag_for
@@ -24,7 +25,12 @@ def _reading_flags(read: Mapping[str, Any]) -> Iterator[str]:
 def repro_command(params: Params, *last: str) -> str:
     words = ["leaklab", "repro", "--profile", params.profile, *last]
     if params.benchmark:
-        words += ["--benchmark", params.benchmark, *_reading_flags(params.read)]
+        path = Path(params.benchmark)  # tables get shared, and a full path says too much
+        words += [
+            "--benchmark",
+            path.name if path.is_absolute() else params.benchmark,
+            *_reading_flags(params.read),
+        ]
     return shlex.join(words + [word for each in consequential(params.overrides) for word in ("--set", each)])
 
 

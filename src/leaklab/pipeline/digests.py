@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from leaklab.files.errors import UserError
-from leaklab.pipeline.memo import Memo
+from leaklab.pipeline.memo import Memo, code_is_unchanged
 
 _PACKAGE_ROOT = Path(__file__).parents[2]
 _UNFOLLOWED = (
@@ -89,7 +89,7 @@ def code_digest(modules: Iterable[str], project: Path, memo: Memo | None = None)
     users = _reached(entry_points, users_roots)
     ours = sorted(filter(_is_ours, users))
     found = [entry for entry in users.items() if entry[1]]
-    found += memo.recall(("code", ours), within_leaklab) if memo else within_leaklab()
+    found += memo.recall(("code", ours), within_leaklab, code_is_unchanged) if memo else within_leaklab()
     return hashlib.sha256(repr(sorted(found)).encode()).hexdigest()[:16]
 
 

@@ -10,7 +10,7 @@ from leaklab.data import archive
 from leaklab.data.hubble import HUBBLE_ITEMS
 from leaklab.data.reading.hub import is_hub_id
 from leaklab.files.paths import cache_folder, user_path
-from leaklab.models.locating import wanted_files
+from leaklab.models.locating import hub_refused, wanted_files
 from leaklab.models.spec import ModelSpec
 
 AT_HAND, TO_DOWNLOAD, GATED, MISSING, UNREACHABLE = (
@@ -48,11 +48,9 @@ def _parameters_in(folder: Path) -> int | None:
 def _refusal(error: BaseException) -> str:
     from huggingface_hub import errors
 
-    answer = error if isinstance(error, errors.HfHubHTTPError) else error.__cause__
-    if isinstance(answer, errors.GatedRepoError):
+    if any(isinstance(each, errors.GatedRepoError) for each in (error, error.__cause__)):
         return GATED
-    is_refused = isinstance(answer, errors.HfHubHTTPError) and answer.response.status_code in (401, 403, 404)
-    return MISSING if is_refused or isinstance(error, errors.HFValidationError) else UNREACHABLE
+    return MISSING if hub_refused(error) or isinstance(error, errors.HFValidationError) else UNREACHABLE
 
 
 def probe_model(spec: ModelSpec, project: Path) -> Download:
@@ -62,14 +60,19 @@ def probe_model(spec: ModelSpec, project: Path) -> Download:
         return Download(spec.source, "model", AT_HAND, 0, _parameters_in(folder))
     with suppress(Exception):  # it is not in the cache, or not whole
         cached = snapshot_download(spec.source, local_files_only=True, **wanted_files(spec))
-        if count := _parameters_in(Path(cached)):
+        count = _parameters_in(Path(cached))
+        if count or (spec.allow_pickle and any(Path(cached).glob("*.bin"))):
             return Download(spec.source, "model", AT_HAND, 0, count)
     try:
         files = snapshot_download(spec.source, dry_run=True, **wanted_files(spec))
+        if spec.allow_pickle and not any(file.filename.endswith(".safetensors") for file in files):
+            files += snapshot_download(spec.source, dry_run=True, **wanted_files(spec, pickled=True))
     except Exception as error:  # the Hub client also passes on its HTTP library's errors
         return Download(spec.source, "model", _refusal(error))
     # Where the Hub does not count them, two bytes a parameter is the cautious guess.
-    count = sum(file.file_size or 0 for file in files if file.filename.endswith(".safetensors")) // 2
+    count = (
+        sum(file.file_size or 0 for file in files if file.filename.endswith((".safetensors", ".bin"))) // 2
+    )
     with suppress(Exception):
         counted = model_info(spec.source, revision=spec.revision).safetensors
         count = counted.total if counted else count

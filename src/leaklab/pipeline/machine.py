@@ -18,12 +18,12 @@ def main_memory() -> int:
     return min(limits)
 
 
-def gpu_memory() -> int | None:
-    """Of the smallest NVIDIA card, or None if there is none."""
+def gpu_memories() -> list[int]:
+    """Of each NVIDIA card."""
     query = ["nvidia-smi", "--query-gpu=memory.total", "--format=csv,noheader,nounits"]
     with suppress(OSError, ValueError, subprocess.SubprocessError):
-        return min(map(int, subprocess.check_output(query, text=True, timeout=20).split())) << 20
-    return None
+        return [int(each) << 20 for each in subprocess.check_output(query, text=True, timeout=20).split()]
+    return []
 
 
 def disk_of(path: Path) -> tuple[int, int]:

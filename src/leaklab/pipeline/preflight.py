@@ -93,17 +93,26 @@ def _disk(jobs: Sequence[Job[Any]], counts: Mapping[str, int], fetched: int, pro
         yield from (Room("disk for downloads", fetched, cache_free), Room("disk for outputs", written, free))
 
 
+def _gpus_wanted(jobs: Sequence[Job[Any]], present: int) -> Iterator[int]:
+    for hardware in (each for job in jobs for each in found_in(job, Hardware)):
+        kind, _, index = hardware.accelerator.partition(":")
+        if kind in ("cuda", "gpu") or (kind == "auto" and present):
+            yield int(index) + 1 if index.isdecimal() else hardware.devices
+
+
 def preflight(jobs: Sequence[Job[Any]], project: Path) -> Preflight:
-    downloads, gpu = _probed(jobs, project), machine.gpu_memory()
+    downloads, gpus = _probed(jobs, project), machine.gpu_memories()
     counts = {each.name: each.parameters for each in downloads if each.parameters}
     fetched = sum(each.bytes or 0 for each in downloads)
-    room = [*_memory(jobs, counts, gpu), *_disk(jobs, counts, fetched, project)]
+    room = [*_memory(jobs, counts, min(gpus, default=None)), *_disk(jobs, counts, fetched, project)]
     problems = [f"{each.name} {_REMEDIES[each.state]}" for each in downloads if each.state in _REMEDIES]
     problems += [
         f"too little {each.what}: about {size(each.needed)} is needed, and there is {size(each.available)}."
         for each in room
         if each.needed > each.available
     ]
-    if gpu is None and any(each.accelerator == "cuda" for job in jobs for each in found_in(job, Hardware)):
-        problems.append("trainer.accelerator=cuda, but nvidia-smi shows no GPU.")
+    if (wanted := max(_gpus_wanted(jobs, len(gpus)), default=0)) > len(gpus):
+        problems.append(
+            f"the trainer needs {wanted} GPU{'s' * (wanted > 1)}, but nvidia-smi shows {len(gpus)}."
+        )
     return Preflight(downloads, room, problems)

@@ -39,6 +39,7 @@ def adopted(plan: Plan, *, keep: bool = True) -> Iterator[None]:
         print("leaklab: waiting for another leaklab command in this folder.", file=sys.stderr)
         lock.acquire()
     before = read_params(project)
+    earlier = {path: path.read_text("utf-8", "replace") for path in _resolved_folder(plan).rglob("*.yaml")}
     try:
         write_params(project, replace(plan.builder.params, runs=plan.wiring()))
         write_resolved(plan)
@@ -49,22 +50,31 @@ def adopted(plan: Plan, *, keep: bool = True) -> Iterator[None]:
     finally:
         if not keep:
             write_params(project, before)
+            if earlier:  # a report takes its title and its commands from them
+                _replace_files(_resolved_folder(plan), earlier)
         lock.release()
 
 
-def write_resolved(plan: Plan) -> None:
-    outputs = plan.builder.project / outputs_folder(plan.settings.profile)
-    texts = {outputs / "resolved" / f"{job.label}.yaml": job_text(job) for job in plan.jobs.values()}
-    texts[outputs / "resolved" / _TRACKING_FILE] = to_yaml(asdict(plan.settings.logger))
-    for path in (outputs / "resolved").rglob("*"):
+def _resolved_folder(plan: Plan) -> Path:
+    return plan.builder.project / outputs_folder(plan.settings.profile) / "resolved"
+
+
+def _replace_files(folder: Path, texts: dict[Path, str]) -> None:
+    for path in folder.rglob("*"):
         if path.is_file() and path not in texts:
             path.unlink()
     for path, text in texts.items():
         if not path.exists() or path.read_bytes() != text.encode():  # DVC hashes a touched file again
             write_text(path, text)
+
+
+def write_resolved(plan: Plan) -> None:
+    folder = _resolved_folder(plan)
+    texts = {folder / f"{job.label}.yaml": job_text(job) for job in plan.jobs.values()}
+    _replace_files(folder, texts | {folder / _TRACKING_FILE: to_yaml(asdict(plan.settings.logger))})
     # The tables depend on these folders, even if the profile has no such run.
     for stage in ("iterate", "deconiep", "seal", "discovery", "trainability", "correction", "entrant"):
-        (outputs / stage).mkdir(exist_ok=True)
+        (folder.parent / stage).mkdir(exist_ok=True)
 
 
 def _filled(wiring: Wiring) -> Wiring:

@@ -20,7 +20,7 @@ from leaklab.pipeline.detection_schema import Detection
 from leaklab.pipeline.leaderboard_schema import Leaderboard
 from leaklab.pipeline.seal_schema import Seal
 from leaklab.pipeline.twin_schema import Deconiep, TwinData, Twins
-from leaklab.training.settings import Hardware, Optimisation, Tracking
+from leaklab.training.settings import PRECISIONS, Hardware, Optimisation, Tracking
 
 
 @dataclass
@@ -201,6 +201,7 @@ def check_settings(settings: Settings) -> None:
         raise UserError("answer_tokens needs free_text=true.")
     if settings.leak.diluted_by and not settings.leak.diluted_with:
         raise UserError("leak.diluted_by needs leak.diluted_with, the set to take those items from.")
+    require_one_of("trainer.precision", settings.trainer.precision, PRECISIONS)
     require_one_of("logger.mode", settings.logger.mode, ("offline", "online", "disabled"))
     for key, model in (("teacher_model", settings.teacher_model), ("student_model", settings.student_model)):
         if model.kind is not None:

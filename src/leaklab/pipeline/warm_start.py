@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -12,6 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _ADDRESS = "LEAKLAB_WARM_SOCKET"
+_ALWAYS_SET = re.compile(r"DVC_\w+|PATH|OLDPWD|SHLVL|LOGNAME|_")
+DECLINED = b"declined"
 _GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
 
 
@@ -27,24 +30,29 @@ def warm_process(project: Path) -> Iterator[None]:
     if not _can_fork():
         yield
         return
-    with tempfile.TemporaryDirectory() as private:
-        with socket.socket(socket.AF_UNIX) as listener:
-            server = None
+    lifeline, held = os.pipe()  # it closes when this process ends, however that comes about
+    with tempfile.TemporaryDirectory() as private, os.fdopen(held, "wb"):
+        with socket.socket(socket.AF_UNIX) as listener, os.fdopen(lifeline, "rb"):
+            server, passed = None, [listener.fileno(), lifeline]
             with suppress(OSError):  # such as too long a path: the jobs then start cold
                 listener.bind(address := str(Path(private, "socket")))
                 listener.listen()
-                program = [sys.executable, "-P", "-m", "leaklab.stages.warm", str(listener.fileno())]
-                server = subprocess.Popen(
-                    program, cwd=project, stdin=subprocess.PIPE, pass_fds=[listener.fileno()]
-                )
                 os.environ[_ADDRESS] = address
+                program = [sys.executable, "-P", "-m", "leaklab.stages.warm", *map(str, passed)]
+                server = subprocess.Popen(program, cwd=project, pass_fds=passed)
         try:
             yield
         finally:
             os.environ.pop(_ADDRESS, None)
             if server:
                 server.kill()  # it is idle, and holds nothing
-                server.communicate()
+                server.wait()
+
+
+def surroundings() -> dict[str, str]:
+    """What a job would have inherited from its command, less what DVC and the shell always set."""
+    own = {name: value for name, value in os.environ.items() if not _ALWAYS_SET.fullmatch(name)}
+    return own | {"PWD": str(Path.cwd())}
 
 
 def run_warm(job: str) -> int | None:
@@ -58,7 +66,10 @@ def run_warm(job: str) -> int | None:
             return None
         # An interrupt reaches the job too, which takes a moment to close its W&B run.
         interrupts: list[int] = []
-        signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
-        server.sendall(json.dumps(job).encode() + b"\n")
-        status = int(server.recv(16) or 1)
-    return 128 + signal.SIGINT if interrupts else status
+        usual = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+        server.sendall(json.dumps([job, surroundings()]).encode() + b"\n")
+        reply = server.recv(16)
+        signal.signal(signal.SIGINT, usual)
+    if interrupts:
+        return 128 + signal.SIGINT
+    return None if reply == DECLINED else int(reply or 1)

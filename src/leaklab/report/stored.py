@@ -1,5 +1,7 @@
 """Reading tables back from a folder."""
 
+import json
+from contextlib import suppress
 from pathlib import Path
 
 from leaklab.files.errors import UserError
@@ -21,7 +23,17 @@ def read_table(path: Path) -> Table | None:
     return record if record["rows"] else None
 
 
+def _may_be_ours(path: Path) -> bool:
+    """A folder may hold other JSON. A table that is damaged is refused, and not passed over."""
+    with suppress(OSError, ValueError):
+        record = json.loads(path.read_bytes())
+        return isinstance(record, dict) and (
+            "format_version" in record or {"profile", "rows"} <= record.keys()
+        )
+    return True
+
+
 def read_tables(folder: Path) -> dict[str, Table]:
     """By their files' names."""
     paths = sorted(path for path in folder.glob("*.json") if not path.name.startswith("."))
-    return {path.stem: table for path in paths if (table := read_table(path))}
+    return {path.stem: table for path in filter(_may_be_ours, paths) if (table := read_table(path))}

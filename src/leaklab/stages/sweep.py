@@ -3,13 +3,16 @@
 import os
 import signal
 import sys
-from contextlib import nullcontext
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
+from leaklab.files.errors import UserError
 from leaklab.pipeline.composing import settings_from
 from leaklab.pipeline.failures import passing_failure_up
 from leaklab.pipeline.launchers import launcher_in
@@ -17,6 +20,17 @@ from leaklab.pipeline.plan import make_plan
 from leaklab.pipeline.project import read_params
 from leaklab.pipeline.sweeping import chain_for
 from leaklab.stages.running import JOB_FILE, run_job
+
+
+@contextmanager
+def _showing_crash() -> Iterator[None]:
+    """A launcher carries an error back without its traceback."""
+    try:
+        yield
+    except Exception as error:
+        if not isinstance(error, UserError):
+            traceback.print_exc()
+        raise
 
 
 def main() -> None:
@@ -30,7 +44,7 @@ def main() -> None:
     @hydra.main(str(Path("conf").absolute()), "config", version_base="1.3")
     def run_point(config: DictConfig) -> None:
         number = Path(HydraConfig.get().runtime.output_dir).name
-        with passing_failure_up() if is_serial else nullcontext():
+        with passing_failure_up() if is_serial else _showing_crash():
             settings = settings_from(config)
             for job in chain_for(plan, stage, settings, number, folder):
                 if not Path(job.output, JOB_FILE).exists():  # an earlier launch may have finished it

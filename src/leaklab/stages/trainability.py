@@ -5,6 +5,7 @@ The anchor that learnt the plain text then seals both halves, to see what passes
 
 import gc
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -77,7 +78,8 @@ class _Study:
             caches = sealed if exposure == "cache_loss" else ()
             module = exposing.LearnAnswers(model, items, config.optimisation, setting.seed, caches)
             logger = self.context.tracker.lightning_logger()
-            fit(module, setting.trainer, self.context.resume_folder / exposure, logger)
+            alone = replace(setting.trainer, devices=1)  # each further process would need all the caches
+            fit(module, alone, self.context.resume_folder / exposure, logger)
         model.decoder.scorer.use(model.protocol).eval()
         return model
 

@@ -1,6 +1,6 @@
 """A process that imports the heavy libraries once, then forks for each job of a `repro`.
 
-`python -m leaklab.stages.warm DESCRIPTOR` serves that listening socket until its standard input closes.
+`python -m leaklab.stages.warm SOCKET PIPE` takes two descriptors. It serves until the pipe closes.
 """
 
 import gc
@@ -10,11 +10,14 @@ import select
 import signal
 import socket
 import sys
+import threading
 import warnings
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from leaklab.pipeline.warm_start import DECLINED, surroundings
 from leaklab.training.process import tune_process
 
 # Not wandb: its import makes a temporary folder, which the first job to end would remove.
@@ -38,31 +41,44 @@ def _warm_up() -> None:
     gc.freeze()  # or each job would walk all these objects as it collects garbage, and so copy them
 
 
-def serve(listener: socket.socket) -> Path | None:
+def _end_with(client: socket.socket) -> None:
+    """The command that DVC started stands for the job, so whoever kills it means the job."""
+    with suppress(OSError):
+        client.recv(1)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def serve(listener: socket.socket, lifeline: int, own: dict[str, str]) -> Path | None:
     """Returns a job's file in the process forked for it, and None in this one once all is done."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
+    while lifeline not in select.select([lifeline, listener.fileno()], [], [])[0]:
         with listener.accept()[0] as client, client.makefile("rb") as request:
-            job = json.loads(request.readline())
+            job, wanted = json.loads(request.readline())
+            if not wanted.items() <= own.items():  # libraries read variables as they are imported
+                client.sendall(DECLINED)
+                continue
             _warm_up()
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # the job answers for it
             with warnings.catch_warnings(action="ignore"):  # OpenBLAS's idle threads survive a fork
                 child = os.fork()
             if not child:
                 listener.close()
+                threading.Thread(target=_end_with, args=[client.dup()], daemon=True).start()
                 signal.signal(signal.SIGINT, signal.default_int_handler)
                 return Path(job)
             status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
             signal.signal(signal.SIGINT, signal.SIG_DFL)
-            client.sendall(str(status if status >= 0 else 128 - status).encode())
+            with suppress(OSError):
+                client.sendall(str(status if status >= 0 else 128 - status).encode())
     return None
 
 
 def main() -> None:
     from leaklab.pipeline.failures import passing_failure_up
 
+    own = surroundings()
     tune_process()
-    if job := serve(socket.socket(fileno=int(sys.argv[1]))):
+    if job := serve(socket.socket(fileno=int(sys.argv[1])), int(sys.argv[2]), own):
         from leaklab.stages.running import run_resolved
 
         try:

@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 
+PRECISIONS = (
+    *("32-true", "bf16-mixed", "bf16-true", "16-mixed", "16-true", "64-true"),
+    *("32", "bf16", "16", "64", "transformer-engine", "transformer-engine-float16"),
+)
+
 
 @dataclass
 class Optimisation:

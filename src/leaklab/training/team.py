@@ -28,7 +28,7 @@ from leaklab.training.process import tune_process
 from leaklab.training.ranks import at_work
 from leaklab.training.settings import Hardware
 
-_READY = b"ready\n"
+_READY, _THREADS = b"ready\n", "OMP_NUM_THREADS"
 _helpers: list["subprocess.Popen[bytes]"] = []  # they stay for the next pass
 
 
@@ -59,14 +59,17 @@ def _take_part(
     if sys.platform == "linux":  # all are on one machine, so nothing need listen to the network
         os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
         os.environ.setdefault("NCCL_SOCKET_IFNAME", "lo")
-    before = torch.get_num_threads()
+    before, asked = torch.get_num_threads(), os.environ.get(_THREADS)
     distributed.init_process_group(backend, f"file://{store}", rank=rank, world_size=size)
     try:
+        os.environ[_THREADS] = str(threads)  # or Lightning would choose its own, and leave it set
         torch.set_num_threads(threads)
         with at_work(rank, size):
             work()
     finally:
         torch.set_num_threads(before)
+        del os.environ[_THREADS]
+        os.environ |= {_THREADS: asked} if asked else {}
         distributed.destroy_process_group()
 
 

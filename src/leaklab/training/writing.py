@@ -8,6 +8,7 @@ from pytorch_lightning import LightningModule
 from torch.utils.data import DataLoader
 
 from leaklab.data.items import Item
+from leaklab.files.errors import UserError
 from leaklab.models.prompting import Prompt
 from leaklab.models.writer import Answer, Writer
 from leaklab.training.ranks import everyones, own_batches
@@ -44,6 +45,7 @@ class Write(LightningModule):
         self.writer = writer.eval()
         self.prompts = prompts
         self.answers: dict[int, Answer] = {}
+        self._refusal: UserError | None = None
 
     def predict_dataloader(self) -> DataLoader[Any]:
         waiting = sorted(range(len(self.prompts)), key=lambda at: -len(self.prompts[at].tokens))
@@ -57,11 +59,18 @@ class Write(LightningModule):
         return DataLoader(batches, batch_size=None)
 
     def predict_step(self, positions: list[int]) -> None:
-        if positions:
+        if not positions or self._refusal:
+            return
+        try:
             self.answers |= zip(positions, self.writer([self.prompts[at] for at in positions]), strict=True)
+        except UserError as error:
+            self._refusal = error  # raised at the end, or the other processes would wait for this one
 
     def on_predict_end(self) -> None:
-        self.answers = {at: answer for some in everyones(self.answers) for at, answer in some.items()}
+        answers, refusals = zip(*everyones((self.answers, self._refusal)), strict=True)
+        for refusal in filter(None, refusals):
+            raise refusal
+        self.answers = {at: answer for some in answers for at, answer in some.items()}
 
 
 def write_answers(writer: Writer, items: Sequence[Item], hardware: Hardware) -> Written:
