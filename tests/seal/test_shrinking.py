@@ -17,7 +17,7 @@ LEAST_ERRORS = {2: 0.1188, 3: 0.03744, 4: 0.01154}
 
 @pytest.mark.parametrize("bits", LEAST_ERRORS)
 def test_quantising_meets_the_published_error(bits):
-    vectors = 3 * torch.randn(2000, 192, generator=torch.Generator().manual_seed(0))
+    vectors = 3 * torch.randn(5000, 192, generator=torch.Generator().manual_seed(0))  # several blocks
     error = dequantise(*quantise(vectors, bits), bits, 192) - vectors
     assert error.square().mean() / 9 == pytest.approx(LEAST_ERRORS[bits], rel=0.04)
 

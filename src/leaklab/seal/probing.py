@@ -1,7 +1,6 @@
 """Running the attacks on a release, and counting the tokens that each gets back."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,7 +15,7 @@ from leaklab.seal.decoder import Decoder
 from leaklab.seal.encoding import Asked
 from leaklab.seal.recipe import Recipe
 from leaklab.seal.release import Release
-from leaklab.seal.sealed import Known, Sealed, Slots
+from leaklab.seal.sealed import Known, Sealed
 from leaklab.seal.sealing import Sealer
 from leaklab.seal.template import Template
 from leaklab.stats.ratios import ratio_interval
@@ -62,10 +61,7 @@ class Recovery:
         self._counts: dict[str, list[tuple[int, int]]] = {name: [] for name in attacks}
 
     def add(self, chunk: Sequence[Known]) -> None:
-        for at, known in enumerate(chunk, self._seen):
-            if at in self._sample:  # a copy, or it would keep its whole shard in memory
-                slots = Slots(*(part.clone() for part in known.sealed.slots))
-                self._waiting.append(Known(known.tokens, replace(known.sealed, slots=slots)))
+        self._waiting += [known.copied() for at, known in enumerate(chunk, self._seen) if at in self._sample]
         self._seen += len(chunk)
         for name in self._attacks.keys() - _SAMPLED:
             self._run(name, chunk)

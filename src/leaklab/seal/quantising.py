@@ -10,6 +10,7 @@ from scipy.fft import dct
 from torch import Tensor
 
 _STEPS = {2: 0.9957, 3: 0.5860, 4: 0.3352, 8: 0.0308}  # between levels, in standard deviations
+BLOCK = 2048  # entries at a time: the steps between take several times their size
 
 
 def _mixing(width: int) -> Tensor:
@@ -29,17 +30,25 @@ def _regrouped(numbers: Tensor, taken: int, taken_bits: int, given: int, given_b
     return parts.bitwise_and(2**given_bits - 1).flatten(-2).to(torch.uint8)
 
 
-def quantise(vectors: Tensor, bits: int) -> tuple[Tensor, Tensor]:
-    """The packed codes [..., bytes], and each vector's scale [..., 1] in float16."""
-    mixed = vectors @ _mixing(vectors.shape[-1])
+def _quantised(mixed: Tensor, bits: int) -> tuple[Tensor, Tensor]:
     scales = mixed.square().mean(-1, keepdim=True).sqrt().half()
     levels = mixed / (_STEPS[bits] * scales.float().clamp(min=1e-6)) + 2 ** (bits - 1)
     codes, size = _groups(bits)
     return _regrouped(levels.floor().clamp(0, 2**bits - 1), codes, bits, size, 8), scales
 
 
+def quantise(vectors: Tensor, bits: int) -> tuple[Tensor, Tensor]:
+    """The packed codes [..., bytes], and each vector's scale [..., 1] in float16."""
+    mixing = _mixing(vectors.shape[-1])
+    codes, scales = zip(*(_quantised(block @ mixing, bits) for block in vectors.split(BLOCK)), strict=True)
+    return torch.cat(codes), torch.cat(scales)
+
+
 def dequantise(packed: Tensor, scales: Tensor, bits: int, width: int) -> Tensor:
-    codes, size = _groups(bits)
-    levels = _regrouped(packed, size, 8, codes, bits)[..., :width].float() - (2**bits - 1) / 2
-    vectors: Tensor = (levels * (_STEPS[bits] * scales.float())) @ _mixing(width)
+    (codes, size), mixing = _groups(bits), _mixing(width)
+    vectors = torch.empty(*packed.shape[:-1], width)
+    for start in range(0, len(packed), BLOCK):
+        block = slice(start, start + BLOCK)
+        levels = _regrouped(packed[block], size, 8, codes, bits)[..., :width].float() - (2**bits - 1) / 2
+        vectors[block] = (levels * (_STEPS[bits] * scales[block].float())) @ mixing
     return vectors

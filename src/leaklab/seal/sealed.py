@@ -1,6 +1,6 @@
 """An item as a release holds it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from torch import Tensor
@@ -59,3 +59,8 @@ class Known:
 
     tokens: list[int]
     sealed: Sealed
+
+    def copied(self) -> "Known":
+        """Its cache is otherwise a view, which keeps a whole shard in memory."""
+        slots = Slots(*(part.clone() for part in self.sealed.slots))
+        return Known(self.tokens, replace(self.sealed, slots=slots))

@@ -51,3 +51,4 @@ class Sealer:
         for chunk in chunks_of(self.template.decoder, asked):
             sealed = unpack(self.tensors(chunk), self.recipe.bits)
             yield [Known(each.tokens, own) for each, own in zip(chunk, sealed, strict=True)]
+            del sealed

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from leaklab.files.errors import UserError
-from leaklab.seal.quantising import dequantise, quantise
+from leaklab.seal.quantising import BLOCK, dequantise, quantise
 from leaklab.seal.sealed import Entry, Sealed, Slots
 from leaklab.seal.shrinking import channel_moments
 
@@ -59,8 +59,8 @@ def unpack(tensors: dict[str, Tensor], bits: int) -> list[Sealed]:
     kept = tensors["kept"]
     if bits < 16:
         entries = dequantise(tensors["codes"], tensors["scales"], bits, tensors["mean"].shape[-1])
-        layers = kept.nonzero()[:, 1]
-        entries.mul_(tensors["spread"][layers]).add_(tensors["mean"][layers])
+        for block, layers in zip(entries.split(BLOCK), kept.nonzero()[:, 1].split(BLOCK), strict=True):
+            block.mul_(tensors["spread"][layers]).add_(tensors["mean"][layers])
     else:
         entries = tensors["states"].float()
     shape = (*kept.shape, *entries.shape[1:])

@@ -21,7 +21,7 @@ _PENALTY = 0.03
 _FURTHEST_BACK = 4
 _HELD_OUT = 40  # public items on which the weight of the prior is chosen
 _PRIOR_WEIGHTS = (0.0, 0.003, 0.006, 0.012, 0.025, 0.05, 0.1)
-_POSITIONS_PER_BATCH = 512
+_POSITIONS_PER_BATCH = 128
 
 
 class LinearProbe:
@@ -34,12 +34,13 @@ class LinearProbe:
         for chunk in public:
             if not held:
                 count = max(min(_HELD_OUT, len(chunk) // 4), 1)
-                held, chunk = chunk[:count], chunk[count:] or chunk
+                held, chunk = [known.copied() for known in chunk[:count]], chunk[count:] or chunk
             self.guesser.learn(chunk)
             slots = joined([known.sealed.slots for known in chunk])
             wanted = torch.cat([self._wanted(known) for known in chunk])
             for ridge in ridges:
                 ridge.add(slots, wanted)
+            del slots, chunk  # before the next is made
         self._parts = [*filter(None, (ridge.solve(_PENALTY) for ridge in ridges))]
         self._prior = self.guesser.log_prior(len(self._table))
         self._prior_weights = self._calibrated(held)

@@ -13,7 +13,7 @@ from torch import Tensor
 from leaklab.seal.decoder import Decoder
 from leaklab.seal.sealed import Sealed
 
-_SLOTS_PER_BATCH = 512
+_SLOTS_PER_BATCH = 128
 UNKNOWN = -1
 
 

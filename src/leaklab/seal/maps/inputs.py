@@ -48,4 +48,5 @@ def fit_to(table: Tensor, pairing: Pairing, public: Iterable[Sequence[Known]]) -
         wanted = torch.cat([pairing.looked_up(table, known) for known in chunk])
         for ridge in ridges:
             ridge.add(slots, wanted)
+        del slots, chunk  # before the next is made
     return [*filter(None, (ridge.solve(_PENALTY) for ridge in ridges))]
