@@ -25,8 +25,10 @@ def fit(pairing: Pairing, public: Iterable[Sequence[Known]]) -> list[Affine]:
         slots, wanted = joined([known.sealed.slots for known in chunk]), pairing.states(chunk)
         for ridge, layers in served.items():
             ridge.add(slots, wanted[:, layers].flatten(1))
+        del slots, wanted, chunk  # before the next is made
     parts = []
-    for ridge, layers in served.items():
+    for ridge in list(served):
+        layers = served.pop(ridge)  # its sums are larger than the map that they give
         nothing = torch.zeros(anchor.width, target.width)
         empty = from_one_layer(ridge.layers.start, nothing, nothing, torch.zeros(2 * target.width))
         if (whole := ridge.solve(_PENALTY)) is None:
