@@ -105,7 +105,8 @@ class Prompter:
             prompts = [self._tokenized(each, self.protocol.examples_for(item), cut=False) for each in unlike]
             common = common_start(prompts[0].tokens, prompts[1].tokens)
             # Some tokenizers give the space before a word a token of its own, and some do not.
-            opening = common[:-1] if self.tokenizer.decode(common[-1:]) == " " else common
+            last = self.tokenizer.decode(common[-1:], clean_up_tokenization_spaces=False)
+            opening = common[:-1] if last == " " else common
             self._frames[key] = opening, len(common_start(prompts[0].tokens[::-1], prompts[1].tokens[::-1]))
         return self._frames[key]
 

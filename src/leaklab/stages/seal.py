@@ -54,6 +54,7 @@ class _Study:
 
     def variant(self, name: str, recipe: Recipe) -> dict[str, Any]:
         bench, config, curation = self.bench, self.config, self.curation(recipe)
+        bench.unload_second()
         folder = self.context.resume_folder / f"release-{name.encode().hex()}"
         release, sealer = curation.write(folder, bench.hardware), curation.sealer
         read = answers_from(release, Reader(bench.anchor), None, bench.hardware).predictions

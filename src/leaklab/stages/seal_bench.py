@@ -1,5 +1,6 @@
 """What the CRD stages share: their items, their models, and results that survive a kill."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -70,6 +71,11 @@ class SealBench:
     @cached_property
     def second(self) -> Template:
         return template_of(load_trained(self.setting.second), self.setting.second)
+
+    def unload_second(self) -> None:
+        """It is the largest thing in memory, and loads again in a second when next asked for."""
+        if vars(self).pop("second", None):
+            gc.collect()
 
     def once(self, name: str, measure: Callable[[], Any]) -> Any:
         """Plain data, which a resumed run reads back."""
