@@ -23,7 +23,8 @@ def test_findings_give_the_figures_of_the_results_page(stored):
     assert found["laundering"].startswith("A leak shows in 3 of 3 students: 74.2 to 86.4% on leaked items")
     assert "leaves 7.7 to 27.9 of the 29.5 points" in found["headline"]
     assert "behind the gate, 4.2 to 11.0 at a cost of 0.5 to 1.2" in found["headline"]
-    assert "flagged in 63 of 8,000 audits (0.8%)" in found["false_alarms"]  # 19 + 15 + 14 + 15
+    # 19 + 15 + 14 + 15
+    assert "flagged in 63 of 8,000 audits (0.8%, with a 95% interval of 0.6 to 1.0)" in found["false_alarms"]
     assert "in 85.9% of trials, and a plain one in 99.8%" in found["honest_entries"]
 
 

@@ -1,6 +1,5 @@
 """The part of `correct` that needs models, of which one at a time is in memory."""
 
-import gc
 import hashlib
 import sys
 from collections.abc import Mapping, Sequence
@@ -34,6 +33,7 @@ from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.digests import code_digest, path_digest
 from leaklab.pipeline.instantiating import build
 from leaklab.training.exam import Exam
+from leaklab.training.memory import release_memory
 from leaklab.training.settings import Hardware
 
 _FALSE_ALARMS = 0.05
@@ -70,7 +70,7 @@ class Bench:
     def _load(self, spec: ModelSpec) -> Scorer:
         if self._held is None or self._held[0] != spec:
             self._held = None
-            gc.collect()  # Lightning's objects refer to one another, and would keep the last model alive
+            release_memory()
             self._held = spec, load_trained(spec, self._dtype).scorer
         return self._held[1]
 

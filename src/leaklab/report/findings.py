@@ -12,6 +12,7 @@ from leaklab.report.leaderboard_cells import OURS
 from leaklab.report.tables import CONTROL_ROLES, Row, Table
 from leaklab.report.text import branch_of, is_sweep
 from leaklab.report.zeta_cells import method_name
+from leaklab.stats.intervals import wilson
 
 _ALONG = {"alpha": "at α = {:g}", "generation": "in generation {}", "size": "with {:,} intermediate items"}
 
@@ -127,9 +128,11 @@ def _power(table: Table) -> str:
 def _false_alarms(table: Table) -> str:
     rows = _where(table["rows"], controls="matched") or table["rows"]
     flags, trials = (sum(row[key] for row in rows) for key in ("flags", "trials"))
+    low, high = map(percent, wilson(flags, trials))
     return (
         f"With {spoken(named(rows, 'controls'))} controls, an honest model is flagged in {flags:,} of "
-        f"{_counted(trials, 'audit')} ({percent(flags / trials)}%), where 1% is allowed."
+        f"{_counted(trials, 'audit')} ({percent(flags / trials)}%, with a 95% interval of {low} to {high}), "
+        "where 1% is allowed."
     )
 
 

@@ -1,6 +1,5 @@
 """What the CRD stages share: their items, their models, and results that survive a kill."""
 
-import gc
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -26,6 +25,7 @@ from leaklab.seal.sealing import Sealer
 from leaklab.seal.template import Template
 from leaklab.stages.context import Context
 from leaklab.stages.sources import answered_items
+from leaklab.training.memory import release_memory
 from leaklab.training.passes import place, run_pass
 
 _ITEMS_PER_STEP = 256
@@ -70,12 +70,13 @@ class SealBench:
 
     @cached_property
     def second(self) -> Template:
+        release_memory()
         return template_of(load_trained(self.setting.second), self.setting.second)
 
     def unload_second(self) -> None:
         """It is the largest thing in memory, and loads again in a second when next asked for."""
         if vars(self).pop("second", None):
-            gc.collect()
+            release_memory()
 
     def once(self, name: str, measure: Callable[[], Any]) -> Any:
         """Plain data, which a resumed run reads back."""

@@ -3,7 +3,6 @@
 The anchor that learnt the plain text then seals both halves, to see what passes to clean models.
 """
 
-import gc
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -27,6 +26,7 @@ from leaklab.stages.seal_bench import SealBench, template_of
 from leaklab.stats.intervals import gain_beyond
 from leaklab.training.fitting import fit
 from leaklab.training.lora import through_lora
+from leaklab.training.memory import release_memory
 
 
 class _Study:
@@ -58,7 +58,7 @@ class _Study:
 
     def _trained(self, exposure: str) -> Template:
         config, setting = self.config, self.config.setting
-        gc.collect()  # Lightning's objects refer to one another, and would keep the last model alive
+        release_memory()
         model = template_of(
             load_for_training(setting.anchor, 0, config.optimisation.dropout, setting.seed), setting.anchor
         )
