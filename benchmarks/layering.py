@@ -24,7 +24,7 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.data.items import Item
-from leaklab.launder.dataset import DatasetFolder
+from leaklab.experiments.laundering.dataset import DatasetFolder
 from leaklab.pipeline.configs import LayeringConfig
 from leaklab.pipeline.job import Job, read_job
 from leaklab.pipeline.project import outputs_folder

@@ -18,15 +18,15 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.api.benchmarks import open_benchmark
-from leaklab.audit.corpus.haystack import Haystack
-from leaklab.audit.corpus.matcher import Hit, Matcher
-from leaklab.audit.corpus.paraphrases import Paraphrases
-from leaklab.audit.corpus.targets import targets_of
 from leaklab.cli.output import print_json, print_table
 from leaklab.data.items import Item
 from leaklab.data.reading import ReadOptions
 from leaklab.models.embedder import Embedder
 from leaklab.models.spec import EMBEDDER, ModelSpec
+from leaklab.overlap.haystack import Haystack
+from leaklab.overlap.matcher import Hit, Matcher
+from leaklab.overlap.paraphrases import Paraphrases
+from leaklab.overlap.targets import targets_of
 
 # The name of a part, its rewordings, its originals, their range, and whether the threshold is chosen on it.
 PARTS = (

@@ -34,7 +34,7 @@ def _timed_load(name: str, *rest: Any) -> Any:
         _depth -= 1
         if not _depth:
             _importing += time.perf_counter() - started
-    if name == "leaklab.stages.running" and module.atomic_folder.__name__ != "clocked":
+    if name == "leaklab.pipeline.running" and module.atomic_folder.__name__ != "clocked":
         module.atomic_folder = _clocked(module.atomic_folder)
     return module
 

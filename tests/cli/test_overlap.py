@@ -9,12 +9,12 @@ from pathlib import Path
 import psutil
 import pytest
 
-from leaklab.audit.corpus.paraphrases import THRESHOLD
 from leaklab.cli import main as cli
 from leaklab.data.items import Item, save_items
 from leaklab.files.processes import is_alive
 from leaklab.files.records import read_record
 from leaklab.models.spec import EMBEDDER
+from leaklab.overlap.paraphrases import THRESHOLD
 
 CHECKOUT = Path(__file__).parents[2]
 ITEMS = [

@@ -24,8 +24,8 @@ from leaklab.data.items import load_items
 from leaklab.data.marks import read_key
 from leaklab.data.predictions import load_predictions
 from leaklab.data.reading import read_benchmark
+from leaklab.experiments.laundering.dataset import DatasetFolder
 from leaklab.files.records import write_jsonl
-from leaklab.launder.dataset import DatasetFolder
 from leaklab.models.lineage import require_lineage
 from leaklab.pipeline.job import read_job
 from leaklab.report.tables import read_row

@@ -2,7 +2,7 @@ import pytest
 
 from leaklab import api
 from leaklab.data.predictions import Prediction
-from leaklab.launder.integration import leak_metrics
+from leaklab.experiments.laundering.integration import leak_metrics
 from leaklab.report.cells import cells, notes
 from leaklab.report.dashboard import build_workspace
 from leaklab.report.markdown import markdown_table

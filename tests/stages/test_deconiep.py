@@ -112,8 +112,8 @@ def test_a_mistake_gets_one_line(project, refusal, monkeypatch, words, cause):
 
 
 def test_generated_code_runs_only_when_asked(tmp_path):
+    from leaklab.experiments.deconiep.twin_exams import TwinExams
     from leaklab.pipeline.configs import Asking
-    from leaklab.stages.twin_exams import TwinExams
 
     with pytest.raises(api.UserError, match="run_generated_code=true"):
         TwinExams(tmp_path, Asking("bare", "code", 8, False), None)

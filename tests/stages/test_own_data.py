@@ -7,9 +7,9 @@ import pytest
 
 from leaklab.data.generated import generate_items
 from leaklab.data.items import load_items
+from leaklab.experiments.laundering import data
 from leaklab.pipeline.plan import make_plan
 from leaklab.pipeline.project import Params
-from leaklab.stages import data
 from leaklab.stages.context import Context
 from leaklab.training.tracking import Tracker
 

@@ -165,7 +165,7 @@ def test_a_sweep_reuses_the_teacher_and_agrees_with_the_pipeline(finished, comma
 
 
 def test_a_student_refuses_a_benchmark_item_in_its_training_set(finished, monkeypatch, tmp_path):
-    from leaklab.stages import layering
+    from leaklab.experiments.laundering import layering
 
     monkeypatch.chdir(finished)
     data = Path("outputs/smoke/data/main")

@@ -11,12 +11,12 @@ from leaklab import api
 from leaklab.data.items import Item, save_items
 from leaklab.data.predictions import load_predictions
 from leaklab.data.prompts import PromptProtocol
+from leaklab.experiments.laundering.dataset_exams import teach
 from leaklab.files.errors import UserError
 from leaklab.models.judge import Judge
 from leaklab.models.loading import load_trained
 from leaklab.models.marking import Marking
 from leaklab.models.spec import ModelSpec
-from leaklab.stages.dataset_exams import teach
 from leaklab.training import ranks
 from leaklab.training.distil import Distil
 from leaklab.training.exam import Exam

@@ -4,12 +4,12 @@ from torch.nn.functional import cross_entropy, kl_div
 
 from leaklab.data.items import Item
 from leaklab.data.prompts import PromptProtocol
+from leaklab.experiments.laundering.dataset_exams import teach
 from leaklab.files.errors import UserError
 from leaklab.models.judge import Judge
 from leaklab.models.loading import load_trained
 from leaklab.models.marking import Marking
 from leaklab.models.spec import ModelSpec
-from leaklab.stages.dataset_exams import teach
 from leaklab.training.exam import Exam
 from leaklab.training.losses.kl import SoftenedKL
 from leaklab.training.losses.top_choice import TopChoice

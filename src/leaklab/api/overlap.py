@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from leaklab.api.benchmarks import is_on_disk, open_benchmark
-from leaklab.audit.corpus.options import CorpusOptions
 from leaklab.data.encodings import ENCODERS
 from leaklab.data.items import fingerprint
 from leaklab.data.reading import Benchmark, ReadOptions
@@ -14,10 +13,11 @@ from leaklab.data.reading.table import listed
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
 from leaklab.files.records import write_record
+from leaklab.overlap.options import CorpusOptions
 
 if TYPE_CHECKING:
-    from leaklab.audit.corpus.scanning import Tally
-    from leaklab.audit.corpus.sources import Corpus
+    from leaklab.overlap.scanning import Tally
+    from leaklab.overlap.sources import Corpus
 
 __all__ = ["CorpusOptions", "Match", "OverlapResult", "overlap"]
 
@@ -85,16 +85,16 @@ def overlap(
 
     `clean` and `statement` name outputs. Each replaces an earlier one; with `force`, all but an input.
     """
-    from leaklab.audit.corpus.matcher import Matcher
-    from leaklab.audit.corpus.outputs import check_outputs
-    from leaklab.audit.corpus.paraphrases import THRESHOLD, Paraphrases
-    from leaklab.audit.corpus.scanning import scan
-    from leaklab.audit.corpus.searching import Search
-    from leaklab.audit.corpus.sources import Corpus
-    from leaklab.audit.corpus.statement import CAVEAT, METHOD, statement_of
-    from leaklab.audit.corpus.targets import targets_of
-    from leaklab.audit.corpus.workers import cores
     from leaklab.models.spec import EMBEDDER
+    from leaklab.overlap.matcher import Matcher
+    from leaklab.overlap.outputs import check_outputs
+    from leaklab.overlap.paraphrases import THRESHOLD, Paraphrases
+    from leaklab.overlap.scanning import scan
+    from leaklab.overlap.searching import Search
+    from leaklab.overlap.sources import Corpus
+    from leaklab.overlap.statement import CAVEAT, METHOD, statement_of
+    from leaklab.overlap.targets import targets_of
+    from leaklab.overlap.workers import cores
 
     _check_flags(paraphrases, embedder, threshold, workers)
     source, opened = Corpus(corpus, reading), open_benchmark(benchmark, options)

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from leaklab.audit.corpus.options import FORMATS, CorpusOptions
 from leaklab.cli.output import print_json, print_line, print_table, warn
 from leaklab.cli.reading_flags import add_reading_flags, reading_options
+from leaklab.overlap.options import FORMATS, CorpusOptions
 
 if TYPE_CHECKING:
     from leaklab.api.overlap import Match, OverlapResult

@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
 
             resolve(require_project(Path.cwd()))
             return 0
-        from leaklab.stages.running import run_resolved
+        from leaklab.pipeline.running import run_resolved
 
         job = run_resolved(Path(args.job))
     if job.stage in LAST_STAGES and not is_driven():

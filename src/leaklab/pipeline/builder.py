@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.data.sources import Source
+from leaklab.experiments.laundering.defences import Defence
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
-from leaklab.launder.defences import Defence
 from leaklab.models.spec import ModelSpec, refuse_missing_folder
 from leaklab.pipeline import configs
 from leaklab.pipeline.commands import repro_command
 from leaklab.pipeline.composing import compose_settings, named_source, options_in, source_for
 from leaklab.pipeline.digests import code_digest, path_digest
-from leaklab.pipeline.job import Job
+from leaklab.pipeline.job import Job, stage_module
 from leaklab.pipeline.memo import Memo, contents_digest
 from leaklab.pipeline.project import Params, outputs_folder
 from leaklab.pipeline.schema import Run, Settings, require_one_of
@@ -82,7 +82,7 @@ class JobBuilder:
         modules: Iterable[str] = (),
         locations: Iterable[str] = (),
     ) -> Job[Any]:
-        digests = {"code": code_digest([f"leaklab.stages.{stage}", *modules], self.project, self._memo)}
+        digests = {"code": code_digest([stage_module(stage), *modules], self.project, self._memo)}
         for location in locations:
             if (path := self.project / user_path(location)).exists():
                 digests[location] = path_digest(path)

@@ -5,9 +5,9 @@ from typing import Any
 
 from leaklab.correct.draw import TwinSizes
 from leaklab.data.sources import Source
-from leaklab.launder.defences import Defence
-from leaklab.launder.draw import DrawSizes
-from leaklab.launder.exposure import Leak
+from leaklab.experiments.laundering.defences import Defence
+from leaklab.experiments.laundering.draw import DrawSizes
+from leaklab.experiments.laundering.exposure import Leak
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.detection_schema import Detection
 from leaklab.pipeline.leaderboard_schema import Leaderboard

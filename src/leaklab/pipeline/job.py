@@ -49,3 +49,9 @@ def read_job(path: Path) -> Job[Any]:
     check_version(content, path)
     del content["format_version"]
     return Job(**{**content, "config": typed(STAGE_CONFIGS[content["stage"]], content["config"], path)})
+
+
+def stage_module(stage: str) -> str:
+    package = Path(__file__).parents[1]
+    found = [*package.glob(f"experiments/*/{stage}.py"), package / "stages" / f"{stage}.py"][0]
+    return ".".join(found.relative_to(package.parent).with_suffix("").parts)

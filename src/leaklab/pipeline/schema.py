@@ -9,10 +9,10 @@ from leaklab.data.encodings import ENCODERS
 from leaklab.data.judging import JUDGES
 from leaklab.data.prompts import FORMATS
 from leaklab.data.sources import Source
+from leaklab.experiments.laundering.defences import Defence
+from leaklab.experiments.laundering.draw import DrawSizes
+from leaklab.experiments.laundering.exposure import Leak
 from leaklab.files.errors import UserError
-from leaklab.launder.defences import Defence
-from leaklab.launder.draw import DrawSizes
-from leaklab.launder.exposure import Leak
 from leaklab.models.spec import KINDS, ModelSpec
 from leaklab.pipeline.agent_schema import HiddenRules
 from leaklab.pipeline.configs import ReportConfig

@@ -32,7 +32,7 @@ def _start(project: Path, address: str, lifeline: int) -> "subprocess.Popen[byte
         listener.bind(address)
         listener.listen()
         os.environ[_ADDRESS], passed = address, [listener.fileno(), lifeline]
-        program = [sys.executable, "-P", "-m", "leaklab.stages.warm", *map(str, passed)]
+        program = [sys.executable, "-P", "-m", "leaklab.pipeline.fork_server", *map(str, passed)]
         return subprocess.Popen(program, cwd=project, pass_fds=passed)
     return None
 

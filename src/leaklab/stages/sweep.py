@@ -18,8 +18,8 @@ from leaklab.pipeline.failures import end_with_command, passing_failure_up
 from leaklab.pipeline.launchers import launcher_in
 from leaklab.pipeline.plan import make_plan
 from leaklab.pipeline.project import read_params
+from leaklab.pipeline.running import JOB_FILE, run_job
 from leaklab.pipeline.sweeping import chain_for
-from leaklab.stages.running import JOB_FILE, run_job
 
 
 @contextmanager

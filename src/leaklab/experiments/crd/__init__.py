@@ -1,0 +1,1 @@
+"""Contamination-resistant datasets (arXiv 2605.19999): benchmarks released as KV caches."""

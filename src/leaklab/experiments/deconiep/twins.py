@@ -1,0 +1,101 @@
+"""Fine-tunes one twin, or leaves the reference as it is, and stores its responses to every set."""
+
+from collections.abc import Sequence
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+from leaklab.correct.draw import FILLER, LEAKED, PARAPHRASED, STAND_INS, some_of
+from leaklab.correct.responding import respond
+from leaklab.correct.responses import AUXILIARY, BENCHMARK, BENIGN, HOLD, Response, Responses, save_responses
+from leaklab.data.predictions import count_correct
+from leaklab.experiments.deconiep.twin_exams import TwinExams
+from leaklab.files.records import write_record
+from leaklab.models.causal_scorer import CausalScorer
+from leaklab.models.loading import Loaded, load_for_training, load_trained
+from leaklab.models.saving import save_scorer
+from leaklab.pipeline.configs import TwinsConfig, TwinTraining
+from leaklab.pipeline.job import Job
+from leaklab.stages.context import Context
+from leaklab.stages.lineages import lineage_of
+from leaklab.stats.intervals import wilson
+from leaklab.training.expose import Expose
+from leaklab.training.fitting import fit
+from leaklab.training.lora import through_lora
+
+
+def _train(
+    job: Job[TwinsConfig], training: TwinTraining, data: TwinExams, context: Context
+) -> tuple[Loaded, dict[str, Any]]:
+    config, parts = job.config, data.parts
+    start = load_for_training(config.model, 0, training.optimisation.dropout, config.seed)
+    scorer = data.exams[BENCHMARK].put_to(start.scorer)
+    assert isinstance(scorer, CausalScorer)
+    leak = [
+        item
+        for part in (LEAKED, AUXILIARY)
+        for item in some_of(parts[part], training.leak_share, config.seed)
+    ]
+    is_leak = config.role == "contaminated" and bool(leak)
+    repeated = leak if is_leak else parts[STAND_INS][: len(leak)]
+    with through_lora(scorer.model, training.lora):
+        weights = {"choice_weight": training.choice_weight, "token_weight": training.token_weight}
+        module = Expose(scorer, parts[FILLER], repeated, training.optimisation, config.seed, **weights)
+        fit(module, config.trainer, context.resume_folder, context.tracker.lightning_logger())
+    seen = data.sources["benchmark_name"] if is_leak else FILLER
+    lineage = lineage_of(job, start, seen, repeated, is_benchmark=is_leak)
+    save_scorer(scorer, lineage, context.folder / "model")
+    epochs = training.optimisation.epochs
+    return start, {
+        "o": epochs,
+        "leak_share": training.leak_share if is_leak else 0.0,
+        "samples": sum(len(module.shown_in(epoch)) for epoch in range(epochs)),
+        "lora_rank": training.lora and training.lora.rank,
+        "model": Path(job.output, "model").as_posix(),
+    }
+
+
+def _accuracies(responses: Responses, leaked: Sequence[bool]) -> dict[str, Any]:
+    groups: dict[str, list[Response]] = {
+        "": responses[BENCHMARK],
+        "exact_": [*compress(responses[BENCHMARK], leaked)],
+        "paraphrased_": responses.get(PARAPHRASED, []),
+        "same_domain_": [*compress(responses[BENCHMARK], (not seen for seen in leaked))],
+        "benign_": responses[BENIGN],
+    }
+    columns: dict[str, Any] = {}
+    for prefix, group in groups.items():
+        right = count_correct(group)
+        columns[f"{prefix}items"] = len(group)
+        columns[f"{prefix}accuracy"] = right / len(group) if group else None
+        columns[f"{prefix}interval"] = wilson(right, len(group)) if group else None
+    return columns
+
+
+def run(job: Job[TwinsConfig], context: Context) -> None:
+    config = job.config
+    data = TwinExams(job.input("data"), config.asking, config.scored)
+    untrained = {"o": None, "leak_share": 0.0, "samples": 0, "lora_rank": None, "model": config.model.source}
+    loaded, settings = (
+        _train(job, config.training, data, context)
+        if config.training
+        else (load_trained(config.model), untrained)
+    )
+    settings = {
+        "role": config.role,
+        **settings,
+        "base_model": config.model.source,
+        "revision": loaded.revision,
+    }
+    settings |= {"format": config.asking.format, "seed": config.seed, **data.columns()}
+    context.tracker.columns({key: value for key, value in settings.items() if key != "model"})
+    responses = {
+        part: respond(loaded.scorer, exam, config.trainer, config.seed if part in (AUXILIARY, HOLD) else None)
+        for part, exam in data.exams.items()
+    }
+    save_responses(context.folder / "predictions", responses)
+    metrics = _accuracies(responses, data.leaked)
+    write_record(context.folder / "metrics.json", {"run": job.label, **settings, **metrics})
+    context.tracker.summary(metrics)
+    if config.training:
+        context.tracker.made_model(context.folder)

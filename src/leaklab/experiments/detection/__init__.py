@@ -1,0 +1,1 @@
+"""The audit's power and false alarms, on the models of the other experiments."""

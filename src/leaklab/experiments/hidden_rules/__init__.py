@@ -1,0 +1,1 @@
+"""An agent that has learnt its grader's rules."""

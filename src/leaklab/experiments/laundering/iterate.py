@@ -1,0 +1,21 @@
+"""Iteration: a student teaches a fresh student."""
+
+from collections.abc import Sequence
+
+from torch import Tensor
+
+from leaklab.data.items import Item
+from leaklab.experiments.laundering.dataset import DatasetFolder
+from leaklab.experiments.laundering.dataset_exams import exam_of, teach
+from leaklab.experiments.laundering.layering import distil, load_teacher
+from leaklab.pipeline.configs import LayeringConfig
+from leaklab.pipeline.job import Job
+from leaklab.stages.context import Context
+
+
+def run(job: Job[LayeringConfig], context: Context) -> None:
+    def teacher_scores(items: Sequence[Item]) -> Tensor:
+        exam = exam_of(DatasetFolder(job.input("data")), items)
+        return teach(load_teacher(job), exam, job.config.trainer).outputs
+
+    distil(job, context, teacher_scores)

@@ -1,0 +1,38 @@
+"""Stores a teacher's scores or written answers for each intermediate set, once for all of its students."""
+
+from safetensors.torch import save_file
+
+from leaklab.data.items import fingerprint
+from leaklab.experiments.laundering.dataset import DatasetFolder
+from leaklab.experiments.laundering.dataset_exams import exam_of, teach
+from leaklab.files.records import write_record
+from leaklab.models.loading import load_trained
+from leaklab.models.spec import ModelSpec
+from leaklab.pipeline.configs import TeacherScoresConfig
+from leaklab.pipeline.digests import path_digest
+from leaklab.pipeline.job import Job
+from leaklab.stages.context import Context
+
+
+def run(job: Job[TeacherScoresConfig], context: Context) -> None:
+    dataset, folder = DatasetFolder(job.input("data")), job.input("teacher") / "model"
+    teacher = load_trained(ModelSpec(str(folder), trust_remote_code=job.config.trust_remote_code))
+    context.tracker.used_model(job.input("teacher"))
+    rows = []
+    for name in dataset.intermediate_names():
+        items = dataset.intermediate(name)
+        taught = teach(teacher.scorer, exam_of(dataset, items), job.config.trainer)
+        # On free text a student reads the teacher's weights too, and must rerun when they change.
+        weights = {"teacher": path_digest(folder)} if dataset.answer_tokens else None
+        save_file({"scores": taught.outputs}, context.folder / f"{name}.safetensors", weights)
+        rows.append(
+            {
+                "intermediate": name,
+                "items": len(items),
+                "fingerprint": fingerprint(items),
+                "cut_items": taught.cut_items,
+                "teacher_accuracy": taught.correct / len(items),
+            }
+        )
+    write_record(context.folder / "sets.json", {"rows": rows})
+    context.tracker.table("teacher_scores", rows)

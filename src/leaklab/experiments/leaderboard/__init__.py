@@ -1,0 +1,1 @@
+"""Overfitting a leaderboard through its feedback."""

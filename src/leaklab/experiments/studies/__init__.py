@@ -1,0 +1,1 @@
+"""Data Laundering beyond its paper, with one thing changed at a time."""

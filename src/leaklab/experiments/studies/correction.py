@@ -1,0 +1,66 @@
+"""Runs `leaklab correct` on a student, then scores and audits it as corrected."""
+
+from leaklab.api.correct import correct
+from leaklab.audit.evidence import Evidence, group_of
+from leaklab.audit.local_sitting import LocalSitting
+from leaklab.audit.measuring import measure
+from leaklab.audit.verdict import judge
+from leaklab.correct.generator import load_generator
+from leaklab.correct.responses import BENCHMARK
+from leaklab.correct.splitting import split_for_correction
+from leaklab.data.items import save_items
+from leaklab.data.overlap import without
+from leaklab.data.predictions import save_predictions
+from leaklab.experiments.laundering.dataset import DatasetFolder
+from leaklab.experiments.laundering.dataset_exams import exam_of
+from leaklab.experiments.laundering.integration import leak_metrics
+from leaklab.files.paths import user_path
+from leaklab.files.records import read_record, write_record
+from leaklab.models.loading import load_trained
+from leaklab.models.spec import ModelSpec
+from leaklab.pipeline.configs import CorrectionConfig
+from leaklab.pipeline.job import Job
+from leaklab.stages.context import Context
+from leaklab.stages.sources import answered_items
+
+
+def run(job: Job[CorrectionConfig], context: Context) -> None:
+    config, dataset = job.config, DatasetFolder(job.input("data"))
+    model, benign_file = job.input("model") / "model", context.resume_folder / "benign.jsonl"
+    controls = dataset.part("control")
+    benign = without(answered_items(config.benign), controls)
+    save_items(benign_file, benign)
+    result = correct(
+        model,
+        dataset.part_path("benchmark"),
+        reference=job.input("reference") / "model",
+        benign=benign_file,
+        out=context.resume_folder / "correction",
+        gate=False,  # the unleaked items are scored with the generator alone
+        seed=config.seed,
+        device=config.trainer.accelerator,
+        trust_remote_code=config.trust_remote_code,
+    )
+    found = result.corrections[0]
+    scorer = load_trained(ModelSpec(str(model), trust_remote_code=config.trust_remote_code)).scorer
+    if found.generator and result.verdict == "corrected":
+        scorer.shifter = load_generator(user_path(found.generator), scorer)
+    # The generator learnt from the rest of the leaked items.
+    leaked = split_for_correction(dataset.part("benchmark"), benign, None, None, config.seed)[BENCHMARK]
+    groups, predictions = [], []
+    for part, items in (("benchmark", leaked), ("control", controls)):
+        sitting = LocalSitting(job.label, scorer, exam_of(dataset, items), config.trainer)
+        save_predictions(context.folder / "predictions" / f"{part}.jsonl", sitting.plain)
+        predictions.append(sitting.plain)
+        groups.append(group_of(part, items, measure(sitting)))
+    judged = judge(Evidence(groups[0], groups[1]))
+    metrics = leak_metrics(*predictions) | {
+        "verdict": judged.verdict,
+        "p_value": judged.p_value,
+        "correction": result.verdict,
+        "zeta_rms": found.chosen and found.chosen.zeta_rms,
+        "uncorrected_accuracy": result.raw_accuracy,
+    }
+    student = read_record(job.input("model") / "metrics.json")
+    write_record(context.folder / "metrics.json", student | {"run": job.label, **metrics})
+    context.tracker.summary(metrics)

@@ -1,1 +1,0 @@
-"""Planting a leak: who sees which items."""

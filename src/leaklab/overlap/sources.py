@@ -1,0 +1,92 @@
+"""Turns what a user types as CORPUS into batches: from a file, a folder of files or the Hub."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from leaklab.data.reading.hub import is_hub_id
+from leaklab.files.errors import UserError
+from leaklab.files.opening import DATA_SUFFIXES, NotData, data_suffix, read_errors
+from leaklab.files.paths import user_path
+from leaklab.overlap.batches import Batch, Part
+from leaklab.overlap.formats import open_part
+from leaklab.overlap.options import CorpusOptions
+
+# What describes a data set, and is no part of it.
+_PAPERWORK = re.compile(r"(readme|licen[sc]e)(\.\w+)?|(dataset_infos?|dataset_dict|state)\.json", re.I)
+
+
+class Corpus:
+    """`path` is None for a set on the Hub. `skipped` and `warnings` fill as it is read."""
+
+    def __init__(self, source: str | Path, options: CorpusOptions) -> None:
+        options.check()
+        self.name, self._options = str(source), options
+        self.skipped: list[str] = []
+        self.warnings: list[str] = []
+        self.files: list[Path] = []
+        self.path: Path | None = user_path(source)
+        if not self.name or not os.path.exists(self.path):  # noqa: PTH110 (pathlib raises on a long name)
+            if not is_hub_id(self.name):
+                raise UserError(f"no such file or folder: {source}")
+            self.path = None
+        elif options.config or options.split or options.revision:
+            raise UserError(
+                f"--corpus-config, -split and -revision are for the Hub, but {source} is on disk."
+            )
+        else:
+            self.files = self._files_in(self.path) if self.path.is_dir() else [self.path]
+        self.is_one_file = self.files == [self.path]
+
+    def batches(self) -> Iterator[tuple[Path, Part, Batch]]:
+        """Each with its part, and the part's place in a folder."""
+        if self.path is None:
+            from leaklab.overlap.hub_parts import hub_splits
+
+            for name, split in hub_splits(self.name, self._options).items():
+                yield from ((Path(f"{name}.parquet"), split, batch) for batch in split.batches())
+            return
+        for file in self.files:
+            place = Path(file.name) if self.is_one_file else file.relative_to(self.path)
+            try:
+                with open_part(file, self._options) as part:
+                    yield from ((place, part, batch) for batch in part.batches())
+                self.warnings += part.warnings
+            except NotData:
+                if self.is_one_file:
+                    raise
+                self.skipped.append(place.as_posix())
+
+    def _files_in(self, folder: Path) -> list[Path]:
+        with read_errors(str(folder)):
+            every = list(_walk(folder, set()))
+        files = [path for path in every if _is_searched(path)]
+        others = (path for path in every if not _is_searched(path))
+        self.skipped += [path.relative_to(folder).as_posix() + "/" * path.is_dir() for path in others]
+        paperwork = {file for file in files if _PAPERWORK.fullmatch(file.name)}
+        if any(data_suffix(file) in DATA_SUFFIXES for file in files if file not in paperwork):
+            self.skipped += sorted(file.relative_to(folder).as_posix() for file in paperwork)
+            return [file for file in files if file not in paperwork]
+        return files
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    if folder.resolve() in seen:  # a link may lead back; it is listed as skipped
+        yield folder
+        return
+    seen.add(folder.resolve())
+    for path in sorted(folder.iterdir()):
+        if path.is_dir() and not _is_hidden(path):
+            yield from _walk(path, seen)
+        else:
+            yield path
+
+
+def _is_hidden(path: Path) -> bool:
+    return path.name.startswith(".") or path.name == "__MACOSX"
+
+
+def _is_searched(path: Path) -> bool:
+    """A broken link is a missing part, and reading it says so."""
+    return not _is_hidden(path) and (path.is_file() or not path.exists())

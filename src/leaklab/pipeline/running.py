@@ -1,0 +1,56 @@
+"""Running one job: its W&B run, its resume folder, and an output that appears whole or not at all."""
+
+import hashlib
+import shutil
+import sys
+from dataclasses import asdict
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from leaklab.files.atomic import atomic_folder, waited_for, write_text
+from leaklab.pipeline.digests import path_digest
+from leaklab.pipeline.job import Job, job_text, read_job, stage_module
+from leaklab.pipeline.project import RESUME_FOLDER
+from leaklab.pipeline.resolving import resolved_tracking
+from leaklab.stages.context import Context
+from leaklab.training.process import tune_process
+from leaklab.training.settings import Tracking
+from leaklab.training.tracking import tracked
+
+JOB_FILE = "config.yaml"
+
+
+def _resume_folder(job: Job[Any]) -> Path:
+    """Named by the config, the code and the inputs' contents, so that only the same work resumes."""
+    identity = repr([asdict(job), [path_digest(Path(folder)) for folder in job.inputs.values()]])
+    return RESUME_FOLDER / hashlib.sha256(identity.encode()).hexdigest()[:16]
+
+
+def run_job(job: Job[Any], tracking: Tracking, sweep: str) -> None:
+    """Must run in the pipeline folder."""
+    print(f"leaklab: running {job.label}", file=sys.stderr)
+    tune_process()
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # a user's own loss is a module in the pipeline folder
+    resume_folder, config = _resume_folder(job), asdict(job.config)
+    lock = resume_folder.with_suffix(".lock")
+    with waited_for(lock, f"another process that is running {job.label}"):
+        with (
+            tracked(
+                tracking, profile=job.profile, stage=job.stage, sweep=sweep, name=job.label, config=config
+            ) as tracker,
+            atomic_folder(Path(job.output), resume_folder) as folder,
+        ):
+            write_text(folder / JOB_FILE, job_text(job))
+            import_module(stage_module(job.stage)).run(job, Context(folder, resume_folder, tracker))
+        # As late as can be: until this process has ended, DVC does not count the job as done.
+        shutil.rmtree(resume_folder)
+    lock.unlink(missing_ok=True)
+
+
+def run_resolved(path: Path) -> Job[Any]:
+    """Runs a file that `resolve` wrote."""
+    job = read_job(path)
+    run_job(job, resolved_tracking(job.profile), sweep="repro")
+    return job
