@@ -1,6 +1,7 @@
 """Plain settings for training and logging. Free of torch, so configs can be checked without it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 PRECISIONS = (
     *("32-true", "bf16-mixed", "bf16-true", "16-mixed", "16-true", "64-true"),
@@ -27,16 +28,32 @@ class Hardware:
 
     accelerator: str = "auto"
     precision: str = "32-true"
-    devices: int = 1  # above 1, DDP: so many GPUs of one machine, or CPU processes
+    devices: int = 1  # GPUs on each node, or CPU processes
+    arguments: dict[str, Any] = field(default_factory=dict)  # the rest of conf/trainer/, with its `_target_`
 
 
 @dataclass
 class Tracking:
-    """Passed to `wandb.init`."""
+    """Passed to Lightning's logger, which is W&B's unless `arguments` has another `_target_`."""
 
     mode: str = "offline"
     project: str = "leaklab"
     entity: str | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)  # the rest of conf/logger/
+
+
+@dataclass
+class Parts:
+    """What Hydra builds for a fit, each from a `_target_` and its arguments.
+
+    Whatever is left out is as in the package's own conf/. `callbacks` has one such entry for each name.
+    """
+
+    module: dict[str, Any] = field(default_factory=dict)
+    datamodule: dict[str, Any] = field(default_factory=dict)
+    optimizer: dict[str, Any] = field(default_factory=dict)
+    scheduler: dict[str, Any] = field(default_factory=dict)
+    callbacks: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
