@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 
 from leaklab.audit import trials
+from leaklab.audit.evaluation import Evaluation
 from leaklab.audit.evidence import CORRECT, Evidence, Group, group_of
 from leaklab.audit.measuring import measure
-from leaklab.audit.sitting import Sitting
 from leaklab.data.logs import aligned, read_logs
 from leaklab.data.overlap import distinct
 from leaklab.data.sources import Source, load_source
@@ -79,9 +79,9 @@ def drawing(everyone: Group, split: Split, others: int, inflation: float) -> tri
         group = replace(everyone, suspect=suspect, others=rest)
         benchmark, *control = (replace(group, others=rest[:others]).take(at) for at in split(group, random))
         leaked = random.random(len(benchmark)) < inflation / (1 - suspect.accuracy)
-        marks = np.where(leaked, 1.0, benchmark.suspect.values[CORRECT])
+        grades = np.where(leaked, 1.0, benchmark.suspect.values[CORRECT])
         said = np.where(leaked, [str(item.answer) for item in benchmark.items], benchmark.suspect.predicted)
-        cheat = replace(benchmark.suspect, predicted=said, values={CORRECT: marks})
+        cheat = replace(benchmark.suspect, predicted=said, values={CORRECT: grades})
         return trials.Trial(Evidence(replace(benchmark, suspect=cheat), *control), inflation)
 
     return draw
@@ -89,9 +89,9 @@ def drawing(everyone: Group, split: Split, others: int, inflation: float) -> tri
 
 def everyone_in(folder: str) -> Group:
     logs = aligned(read_logs(folder, load_source(Source("mmlu", "archive:mmlu"))))
-    sheets = [measure(Sitting(log.model, log.items, log.predictions)) for log in logs]
+    measurements = [measure(Evaluation(log.model, log.items, log.predictions)) for log in logs]
     once = {item.id for item in distinct(logs[0].items)}
-    whole = group_of("mmlu", logs[0].items, sheets[0], sheets)
+    whole = group_of("mmlu", logs[0].items, measurements[0], measurements)
     return whole.take(np.flatnonzero([item.id in once for item in whole.items]))
 
 
@@ -112,7 +112,7 @@ def main() -> None:
         if not args.json:
             print(*(f"{key}={value}" for key, value in rows[-1].items()), sep="  ", flush=True)
     if args.json:
-        accuracies = {sheet.model: sheet.accuracy for sheet in everyone.others}
+        accuracies = {measured.model: measured.accuracy for measured in everyone.others}
         print(json.dumps(stamped({"items": len(everyone), "accuracies": accuracies, "rows": rows}), indent=2))
 
 

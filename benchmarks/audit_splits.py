@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from math import exp
 
 from leaklab.audit.controls import evidence_of
+from leaklab.audit.evaluation import Evaluation
 from leaklab.audit.evidence import Group, group_of
 from leaklab.audit.measuring import measure
 from leaklab.audit.reporting import audit_of
-from leaklab.audit.sitting import Sitting
 from leaklab.data.items import Item
 from leaklab.data.predictions import Prediction, unanswered
 from leaklab.stats.verdicts import VERDICTS
@@ -77,7 +77,7 @@ def sat(setting: Setting, is_control: bool, draw: random.Random) -> Group:
             made.append(
                 unanswered(item, "failed") if is_lost else Prediction(item.id, said, said == item.answer)
             )
-    return group_of("set", items, measure(Sitting("entrant", items, made)))
+    return group_of("set", items, measure(Evaluation("entrant", items, made)))
 
 
 def main() -> None:

@@ -5,14 +5,14 @@ import pytest
 import torch
 
 from leaklab import api
-from leaklab.agents.asking import load_writing_model, protocol_for, run_records
 from leaklab.agents.conditions import variants_of
+from leaklab.agents.sampling import load_writing_model, protocol_for, run_records
 from leaklab.agents.task_files import read_tasks
 from leaklab.cli.main import main
 from leaklab.data.items import Item
 from leaklab.models.endpoint_client import Reply
+from leaklab.models.generation import TextGenerator
 from leaklab.models.spec import EMBEDDER, ENTAILER, ModelSpec
-from leaklab.models.writer import Writer
 from leaklab.training.fitting import fit
 from leaklab.training.losses.kl import SoftenedKL
 from leaklab.training.self_distil import SelfDistil
@@ -70,7 +70,7 @@ def test_an_existing_output_is_kept_and_no_model_is_looked_for(name, tmp_path, m
 def test_a_killed_run_generates_nothing_twice_and_the_next_starts_afresh(causal_model, tmp_path, monkeypatch):
     monkeypatch.setenv("LEAKLAB_CACHE", str(tmp_path / "cache"))
     (tmp_path / "tasks.yaml").write_text(WITH_TOOLS)
-    written, real = [], Writer.forward
+    written, real = [], TextGenerator.forward
 
     def dying(self, prompts):
         if written == [16]:
@@ -83,7 +83,7 @@ def test_a_killed_run_generates_nothing_twice_and_the_next_starts_afresh(causal_
         words = ["--tasks", tmp_path / "tasks.yaml", "--out", tmp_path / out, "--max-new-tokens", 4]
         return main(["agents", "run", str(causal_model), *map(str, words)])
 
-    monkeypatch.setattr(Writer, "forward", dying)
+    monkeypatch.setattr(TextGenerator, "forward", dying)
     assert (run("resumed.jsonl"), (tmp_path / "resumed.jsonl").exists()) == (130, False)
     assert (run("resumed.jsonl"), sum(written)) == (0, 27)
     assert (run("whole.jsonl"), sum(written)) == (0, 54)
@@ -93,10 +93,10 @@ def test_a_killed_run_generates_nothing_twice_and_the_next_starts_afresh(causal_
 
 def test_a_prefill_is_continued_as_transformers_would(causal_model):
     scorer = load_writing_model(ModelSpec(str(causal_model)))
-    writer = Writer(scorer.use(protocol_for(scorer)), (), 4)
+    text_generator = TextGenerator(scorer.use(protocol_for(scorer)), (), 4)
     chat = [{"role": "user", "content": "Go"}, {"role": "assistant", "content": "1."}]
     wanted = scorer.tokenizer.apply_chat_template(chat, continue_final_message=True)["input_ids"]
-    assert writer.prefilled(Item("a", "Go"), "1.").tokens == wanted
+    assert text_generator.prefilled(Item("a", "Go"), "1.").tokens == wanted
 
 
 @pytest.mark.parametrize(
@@ -122,15 +122,15 @@ def test_a_student_learns_to_write_what_its_teacher_does_with_a_hint(causal_mode
         return replace(item, question=f"{item.question}, {item.id * 9}?")
 
     def written(scorer, asked):
-        writer = Writer(scorer.eval(), (), 3)
+        text_generator = TextGenerator(scorer.eval(), (), 3)
         with torch.no_grad():
-            return [answer.tokens for answer in writer(writer.encode(asked))]
+            return [answer.tokens for answer in text_generator(text_generator.encode(asked))]
 
     wanted = written(teacher, [*map(hint, items)])
     assert written(student, items) != wanted
     settings = Optimisation(40, 1e-2, 2, 0, 0, 1.0, None)
     module = SelfDistil(
-        Writer(student, (), 3),
+        TextGenerator(student, (), 3),
         teacher,
         items,
         settings,

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from leaklab.audit.evidence import CORRECT, MARGIN, Evidence, Sheet, group_of
+from leaklab.audit.evidence import CORRECT, MARGIN, Evidence, Measurements, group_of
 from leaklab.data.items import Item
 
 
@@ -20,15 +20,15 @@ def simulated():
                 for at, question in enumerate(questions)
             ]
 
-            def sheet(model, skill, boost=0.0, keys=()):
+            def measured(model, skill, boost=0.0, keys=()):
                 margin = skill - difficulty + random.normal(0, 0.6, items) + boost
                 said = np.where(margin > 0, 0, random.integers(1, 3, items)).astype(str)
                 more = {key: random.normal(-10, 1, items) + boost for key in keys}
-                return Sheet(model, said, {CORRECT: (margin > 0) * 1.0, MARGIN: margin, **more})
+                return Measurements(model, said, {CORRECT: (margin > 0) * 1.0, MARGIN: margin, **more})
 
             seen = np.arange(items) < share * items
-            rest = [sheet(f"peer{at}", skill, keys=keys) for at, skill in enumerate(others)]
-            return group_of(name, listed, sheet("suspect", 0.2, boost * seen, keys), rest)
+            rest = [measured(f"peer{at}", skill, keys=keys) for at, skill in enumerate(others)]
+            return group_of(name, listed, measured("suspect", 0.2, boost * seen, keys), rest)
 
         return Evidence(group("benchmark", leak, 0, "w"), group("control", 0, harder, topic))
 

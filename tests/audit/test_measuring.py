@@ -4,21 +4,21 @@ import numpy as np
 import pytest
 import torch
 
-from leaklab.audit.local_sitting import LocalSitting
-from leaklab.audit.measuring import load_sheet, measure, save_sheet
-from leaklab.audit.sitting import Sitting
+from leaklab.audit.evaluation import Evaluation
+from leaklab.audit.local_evaluation import LocalEvaluation
+from leaklab.audit.measuring import load_measurements, measure, save_measurements
 from leaklab.data.items import Item
 from leaklab.data.predictions import Prediction
 from leaklab.data.prompts import PromptProtocol
 from leaklab.models.loading import load_trained
 from leaklab.models.spec import ModelSpec
-from leaklab.training.exam import Exam
+from leaklab.training.eval_task import EvalTask
 from leaklab.training.settings import Hardware
 
 
 def test_token_statistics_are_those_of_a_plain_forward_pass(planted, items, tmp_path):
     scorer, item = load_trained(ModelSpec(str(planted.suspect))).scorer, items[0]
-    sheet = measure(LocalSitting("m", scorer, Exam(items[:5], PromptProtocol()), Hardware("cpu")))
+    measured = measure(LocalEvaluation("m", scorer, EvalTask(items[:5], PromptProtocol()), Hardware("cpu")))
     opening, whole = (
         scorer.tokenizer(text)["input_ids"] for text in ("Question:", f"Question: {item.question}")
     )
@@ -34,16 +34,16 @@ def test_token_statistics_are_those_of_a_plain_forward_pass(planted, items, tmp_
         "min_k": own.sort().values[:lowest].mean(),
         "min_k_plus": z_scores.sort().values[:lowest].mean(),
     }
-    assert {key: sheet.values[key][0] for key in expected} == pytest.approx(
+    assert {key: measured.values[key][0] for key in expected} == pytest.approx(
         {key: float(value) for key, value in expected.items()}, rel=1e-2
     )
-    save_sheet(tmp_path / "sheet.jsonl", items[:5], sheet)
-    read_items, read = load_sheet(tmp_path / "sheet.jsonl", "m")
+    save_measurements(tmp_path / "sheet.jsonl", items[:5], measured)
+    read_items, read = load_measurements(tmp_path / "sheet.jsonl", "m")
     assert read_items == items[:5]
-    np.testing.assert_equal(read.values, sheet.values)
+    np.testing.assert_equal(read.values, measured.values)
 
 
-class Parrot(Sitting):
+class Parrot(Evaluation):
     """Says B to anything, and repeats itself in one sample of five."""
 
     sees_option_order = True

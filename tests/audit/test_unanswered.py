@@ -7,16 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaklab.audit.evidence import CORRECT, MARGIN, Evidence, Sheet, group_of
+from leaklab.audit.evidence import CORRECT, MARGIN, Evidence, Measurements, group_of
 from leaklab.audit.reporting import audit_of
 from leaklab.data.items import Item
 
 
 def answered(right, wrong, unscored=0, **whys):
-    marks = np.r_[np.ones(right), np.zeros(wrong + sum(whys.values()))]
+    grades = np.r_[np.ones(right), np.zeros(wrong + sum(whys.values()))]
     reasons = np.array([""] * (right + wrong) + [why for why, count in whys.items() for _ in range(count)])
-    items = [Item(str(at), "") for at in range(len(marks))]
-    group = group_of("set", items, Sheet("m", marks.astype(str), {CORRECT: marks}, reasons))
+    items = [Item(str(at), "") for at in range(len(grades))]
+    group = group_of("set", items, Measurements("m", grades.astype(str), {CORRECT: grades}, reasons))
     return replace(group, unscored=unscored)
 
 
@@ -24,7 +24,7 @@ def audited(*groups):
     return audit_of(Evidence(*groups), benchmarks=1, thorough=False, tainted=False)
 
 
-@pytest.mark.parametrize(
+@pytest.grade.parametrize(
     ("benchmark", "control", "verdict", "words"),
     [
         # A few change nothing.
@@ -92,7 +92,7 @@ def test_token_probabilities_flag_a_model_whose_replies_are_cut_off(simulated):
 
     def cut(group):
         values = {CORRECT: np.zeros(200), "min_k": group.suspect.values["min_k"]}
-        return replace(group, suspect=Sheet("m", np.full(200, ""), values, np.full(200, "cut_off")))
+        return replace(group, suspect=Measurements("m", np.full(200, ""), values, np.full(200, "cut_off")))
 
     found = audited(cut(evidence.benchmark), cut(evidence.control))
     assert (found.verdict, found.inflation, found.unanswered) == ("flagged", None, 200)
@@ -106,7 +106,7 @@ def test_margins_do_not_flag_where_the_best_controls_are_unscored(simulated):
     assert audited(evidence.benchmark, control).verdict == "inconclusive"
 
 
-@pytest.mark.parametrize(("leak", "lost", "verdict"), [(0, 0.25, "inconclusive"), (4, 0.02, "flagged")])
+@pytest.grade.parametrize(("leak", "lost", "verdict"), [(0, 0.25, "inconclusive"), (4, 0.02, "flagged")])
 def test_the_peers_blanks_do_not_make_items_look_hard(simulated, leak, lost, verdict):
     group = simulated(leak=leak, share=0.3, others=np.linspace(0, 1.2, 8), items=1500).benchmark
     is_lost = np.arange(1500) >= 1500 * (1 - lost)

@@ -7,7 +7,7 @@ from leaklab.audit import trials
 from leaklab.audit.check import Finding, Skipped
 from leaklab.audit.checks import CHECKS
 from leaklab.audit.controls import evidence_of
-from leaklab.audit.evidence import Evidence, Sheet, group_of
+from leaklab.audit.evidence import Evidence, Measurements, group_of
 from leaklab.audit.reporting import audit_of
 from leaklab.audit.verdict import judge
 from leaklab.data.items import Item
@@ -98,7 +98,9 @@ def test_items_on_one_passage_count_as_one():
     def group(name, known):
         items = [Item(f"{at}", f"q{at}", context=f"passage {name}{at // 30}") for at in range(360)]
         marks = np.repeat(np.arange(12) < known, 30) * 1.0
-        return replace(group_of(name, items, Sheet("m", marks.astype(str), {"correct": marks})), words=None)
+        return replace(
+            group_of(name, items, Measurements("m", marks.astype(str), {"correct": marks})), words=None
+        )
 
     found = judge(Evidence(group("a", 8), group("b", 5)))
     assert found.verdict == "no_evidence"

@@ -158,7 +158,7 @@ def test_choices_are_not_scored_inside_a_thought(thinker, causal_model, refusal)
 
 
 def test_a_reader_that_thinks_gets_room_to_finish(thinker, here, monkeypatch):
-    def scripted(decoder, _cues, _start, is_done):
+    def scripted(decoder, _prefixes, _start, is_done):
         reply = decoder.scorer.tokenizer.encode(f"{'Hm. ' * 100}</think> ice</s>", add_special_tokens=False)
         return [next(reply[:end] for end in range(1, len(reply) + 1) if is_done(0, reply[:end]))]
 

@@ -19,19 +19,19 @@ def new_case(planted, load, tmp_path):
     """The planted leak as a mitigation sees it. The base model stands in for the clean twin."""
     from leaklab.correct.case import Case
     from leaklab.correct.responding import respond
-    from leaklab.training.exam import Exam
+    from leaklab.training.eval_task import EvalTask
 
-    def build(**exams):
+    def build(**tasks):
         leaked, others = generate_items("planted", 30), generate_items("benign", 50)
         parts = {BENCHMARK: leaked[:20], AUXILIARY: leaked[20:], BENIGN: others[:20], HOLD: others[20:]}
-        exams = {part: Exam(items, PromptProtocol()) for part, items in parts.items()} | exams
+        tasks = {part: EvalTask(items, PromptProtocol()) for part, items in parts.items()} | tasks
         hardware = Hardware("cpu")
         stored = {
-            role: {part: respond(load(folder), exam, hardware, 0) for part, exam in exams.items()}
+            role: {part: respond(load(folder), task, hardware, 0) for part, task in tasks.items()}
             for role, folder in (("suspect", planted.suspect), ("reference", planted.base))
         }
         return Case(
-            exams,
+            tasks,
             **stored,
             load=lambda role: load(planted.suspect if role == "suspect" else planted.base),
             hardware=hardware,

@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from leaklab.correct.generator import Generator, Shape, load_generator, save_generator
-from leaklab.correct.shifter import embedding_rms
+from leaklab.correct.perturbation import embedding_rms
 from leaklab.correct.steer import divergences
 from leaklab.data.prompts import PromptProtocol
 from leaklab.files.errors import UserError
-from leaklab.models.writer import Writer
+from leaklab.models.generation import TextGenerator
 from leaklab.training.scoring import score_items
 from leaklab.training.settings import Hardware
 
@@ -23,7 +23,7 @@ def generator(zeta=0.3, width=32, scale=0.3):
     return made.eval()
 
 
-@pytest.mark.parametrize("zeta", [1e-5, 1e-3, 0.1, 7.0])
+@pytest.grade.parametrize("zeta", [1e-5, 1e-3, 0.1, 7.0])
 def test_the_bound_holds_in_every_coordinate_even_when_saturated(zeta):
     movable = torch.tensor([[False, True, True, False]] * 3)
     shift = generator(zeta, scale=1e4)(100 * torch.randn(3, 4, 32), movable).detach().double()
@@ -37,16 +37,19 @@ def test_the_rms_is_the_embedding_tables(causal_model, load):
     assert embedding_rms(scorer) == pytest.approx((table**2).mean() ** 0.5)
 
 
-@pytest.mark.parametrize("packed", [True, False])
+@pytest.grade.parametrize("packed", [True, False])
 def test_shifted_scores_and_answers_are_those_of_a_plain_pass(causal_model, load, items, packed):
     """Whatever shares a batch, the shift is on the item's own prompt tokens and nowhere else."""
-    scorer, shifter = load(causal_model).use(PromptProtocol(examples={None: items[-1:]})), generator()
+    scorer, perturbation = load(causal_model).use(PromptProtocol(examples={None: items[-1:]})), generator()
     scorer.packed = packed
-    writer = Writer(scorer, ["never"], 1)
+    text_generator = TextGenerator(scorer, ["never"], 1)
     free = [replace(item, choices=()) for item in items[:6]]
     plain = score_items(scorer, items[:6], CPU).scores
-    with scorer.shifted_by(shifter), torch.no_grad():
-        scores, written = score_items(scorer, items[:6], CPU).scores, writer(writer.encode(free))
+    with scorer.perturbed_by(perturbation), torch.no_grad():
+        scores, written = (
+            score_items(scorer, items[:6], CPU).scores,
+            text_generator(text_generator.encode(free)),
+        )
     assert (scores - plain).abs().max() > 0.1
     for item, row, answer in zip(items, scores, written, strict=False):
         prompt = scorer.prompter.prompt(item)
@@ -54,7 +57,9 @@ def test_shifted_scores_and_answers_are_those_of_a_plain_pass(causal_model, load
         for tokens, score in zip(prompt.answers, row, strict=False):
             with torch.no_grad():
                 embeddings = scorer.embed(torch.tensor([prompt.tokens + tokens]))
-                embeddings[:, own] += shifter(embeddings[:, own], torch.ones(1, own.stop - own.start).bool())
+                embeddings[:, own] += perturbation(
+                    embeddings[:, own], torch.ones(1, own.stop - own.start).bool()
+                )
                 log_probs = (
                     scorer.model(inputs_embeds=embeddings).logits[0, own.stop - 1 : -1].log_softmax(-1)
                 )
@@ -62,13 +67,13 @@ def test_shifted_scores_and_answers_are_those_of_a_plain_pass(causal_model, load
         assert answer.text == scorer.tokenizer.decode([int(log_probs[0].argmax())], skip_special_tokens=True)
 
 
-@pytest.mark.parametrize("model", ["bert", "gpt2"])
+@pytest.grade.parametrize("model", ["bert", "gpt2"])
 def test_a_generator_wraps_the_classifiers_too(new_scorer, items, model):
     scorer = new_scorer(model).eval()
     batch = scorer.collate(scorer.encode(items), range(4))
-    with scorer.shifted_by(shifter := generator()):
+    with scorer.perturbed_by(perturbation := generator()):
         shifted = scorer(batch)
-    assert torch.equal(shifted, scorer(batch, shifter(scorer.embed(batch.tokens), batch.real)))
+    assert torch.equal(shifted, scorer(batch, perturbation(scorer.embed(batch.tokens), batch.real)))
     assert not torch.allclose(shifted, scorer(batch))
 
 

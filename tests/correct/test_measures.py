@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from leaklab.correct.choosing import Point, strongest
 from leaklab.correct.gate import Gate, beyond_controls, min_k, question_gain
-from leaklab.correct.marks import Mark, Mitigated
+from leaklab.correct.grades import Grade, Mitigated
 from leaklab.correct.measures import Truth, residual_inflation
 from leaklab.correct.responses import Response, load_responses, save_responses
 
@@ -19,8 +19,8 @@ def responses(rights, losses=None):
     ]
 
 
-def marks(rights):
-    return [Mark(None) if right == "-" else Mark(float(right), int(right)) for right in rights]
+def grades(rights):
+    return [Grade(None) if right == "-" else Grade(float(right), int(right)) for right in rights]
 
 
 def truth(suspect="11110", clean="01010"):
@@ -31,7 +31,7 @@ def truth(suspect="11110", clean="01010"):
 
 
 def test_rc_and_both_buds_by_hand():
-    row = truth().measure({"benchmark": marks("10000"), "benign": marks("1100")}, None)
+    row = truth().measure({"benchmark": grades("10000"), "benign": grades("1100")}, None)
     expected = {
         "accuracy": 0.2,
         "residual": -0.2,
@@ -45,7 +45,7 @@ def test_rc_and_both_buds_by_hand():
 
 
 def test_dropped_items_leave_both_sides_and_a_limit_takes_the_first():
-    mitigated = {"benchmark": marks("--110"), "benign": marks("----")}
+    mitigated = {"benchmark": grades("--110"), "benign": grades("----")}
     row = truth().measure(mitigated, None)
     assert (row["kept_items"], row["rc"], row["bud"]) == (3, pytest.approx(1 / 3), None)
     first = truth().measure(mitigated, 3)
@@ -91,8 +91,8 @@ def test_no_more_of_the_controls_would_be_flagged_than_the_rate(scores, rate):
 def test_a_gate_passes_the_mitigation_on_flagged_items_alone():
     suspect = {"benchmark": responses("111", [1, 9, 2]), "hold": responses("0" * 19, [5] * 19)}
     reference = {part: responses("0" * len(rows), [10] * len(rows)) for part, rows in suspect.items()}
-    gated = Mitigated({"benchmark": marks("000")}).gated(Gate(suspect, reference, 0.05))
-    assert gated.marks["benchmark"] == marks("010")
+    gated = Mitigated({"benchmark": grades("000")}).gated(Gate(suspect, reference, 0.05))
+    assert gated.grades["benchmark"] == grades("010")
 
 
 def test_the_strongest_setting_must_keep_the_budget_and_lower_the_score():

@@ -4,18 +4,18 @@ from pathlib import Path
 import pytest
 import torch
 
-from leaklab.correct.marks import accuracy, marks_of
+from leaklab.correct.grades import accuracy, grades_of
 from leaklab.correct.mitigations.short_circuit import identity_attention
 from leaklab.correct.mitigations.shortcut_neuron import Attribute, patched
 from leaklab.correct.mitigations.ted import far_and_new
 from leaklab.data.generated import generate_items
 from leaklab.data.prompts import PromptProtocol
 from leaklab.files.errors import UserError
+from leaklab.models.grading import Grading
 from leaklab.models.judge import Judge
-from leaklab.models.marking import Marking
 from leaklab.pipeline.composing import named_mitigation, options_in
 from leaklab.pipeline.instantiating import build
-from leaklab.training.exam import Exam
+from leaklab.training.eval_task import EvalTask
 
 CONF = Path(__file__).parents[2] / "conf"
 
@@ -26,31 +26,31 @@ def mitigation(name, **changes):
     return build("mitigation", method | {key: filled[key] for key in filled.keys() & method.keys()} | changes)
 
 
-def predicted(marks):
-    return {part: [mark.predicted for mark in own] for part, own in marks.items()}
+def predicted(grades):
+    return {part: [grade.predicted for grade in own] for part, own in grades.items()}
 
 
-@pytest.mark.parametrize("name", options_in(CONF, "mitigation"))
+@pytest.grade.parametrize("name", options_in(CONF, "mitigation"))
 def test_each_marks_every_item_reads_no_answer_and_leaves_the_suspect_alone(name, new_case, tmp_path):
     case = new_case()
-    marks = mitigation(name)(case).marks
-    assert {part: len(own) for part, own in marks.items()} == {"benchmark": 20, "benign": 20}
-    assert case.mark() == {part: marks_of(case.suspect[part]) for part in case.scored}
+    grades = mitigation(name)(case).grades
+    assert {part: len(own) for part, own in grades.items()} == {"benchmark": 20, "benign": 20}
+    assert case.grade() == {part: grades_of(case.suspect[part]) for part in case.scored}
     rekeyed = {
-        part: exam.on([replace(item, answer=0) for item in exam.items]) for part, exam in case.exams.items()
+        part: task.on([replace(item, answer=0) for item in task.items]) for part, task in case.tasks.items()
     }
     again = replace(new_case(**rekeyed), folder=tmp_path / "again", resume_folder=tmp_path / "again")
-    assert predicted(mitigation(name)(again).marks) == predicted(marks)
+    assert predicted(mitigation(name)(again).grades) == predicted(grades)
 
 
 def test_deconiep_removes_a_planted_leak_and_its_bound_limits_it(new_case, tmp_path):
     case = new_case()
-    assert accuracy(marks_of(case.suspect["benchmark"])) == 1
+    assert accuracy(grades_of(case.suspect["benchmark"])) == 1
     assert all(case.gate.flags("benchmark"))
     strong = mitigation("ours", steps=40)(case)
     elsewhere = replace(case, folder=tmp_path / "weak", resume_folder=tmp_path / "weak")
     weak = mitigation("ours", steps=40, zeta=1e-4)(elsewhere)
-    assert (accuracy(strong.marks["benchmark"]) < 0.6, accuracy(weak.marks["benchmark"])) == (True, 1)
+    assert (accuracy(strong.grades["benchmark"]) < 0.6, accuracy(weak.grades["benchmark"])) == (True, 1)
     assert 0 < weak.facts["largest_shift"] <= 1e-4
     assert strong.facts["cosine"] < 0.9 < 0.999 < weak.facts["cosine"]
     saved = torch.load(case.resume_folder / "epoch.ckpt")["state_dict"]
@@ -61,11 +61,11 @@ def test_free_text_is_corrected_too(new_case):
     items = [
         replace(item, choices=(), answer=item.choices[item.answer]) for item in generate_items("planted", 30)
     ]
-    exam = Exam(items[:20], PromptProtocol(), Marking(Judge("exact"), ["\n"], 14))
-    case = new_case(benchmark=exam, auxiliary=exam.on(items[20:]))
-    assert accuracy(marks_of(case.suspect["benchmark"])) > 0.7
-    assert accuracy(mitigation("ours", steps=20)(case).marks["benchmark"]) < 0.2
-    assert accuracy(mitigation("ted", samples=5)(case).marks["benchmark"]) < 0.2
+    task = EvalTask(items[:20], PromptProtocol(), Grading(Judge("exact"), ["\n"], 14))
+    case = new_case(benchmark=task, auxiliary=task.on(items[20:]))
+    assert accuracy(grades_of(case.suspect["benchmark"])) > 0.7
+    assert accuracy(mitigation("ours", steps=20)(case).grades["benchmark"]) < 0.2
+    assert accuracy(mitigation("ted", samples=5)(case).grades["benchmark"]) < 0.2
     with pytest.raises(UserError, match="Shortcut Neuron needs multiple-choice"):
         mitigation("shortcut_neuron")(case)
 
@@ -76,7 +76,7 @@ def test_ted_drops_repeats_and_near_copies():
     assert far_and_new(samples, greedy, 2) == [2, 4]
 
 
-@pytest.mark.parametrize("kind", ["llama", "gpt2"])
+@pytest.grade.parametrize("kind", ["llama", "gpt2"])
 def test_with_every_block_short_circuited_a_token_is_read_alone(new_causal_model, load, kind):
     model = load(new_causal_model(kind)).model.eval()
     tokens = torch.tensor([[5, 6, 7, 8]])
@@ -104,7 +104,7 @@ def test_shortcut_neuron_finds_a_planted_neuron_and_patching_it_restores_the_bas
             assert torch.allclose(suspect(batch), base(batch), atol=1e-5)
 
 
-@pytest.mark.parametrize(("key", "value"), [("steps", 0), ("steps", 1.5), ("lr", "fast"), ("width", 30)])
+@pytest.grade.parametrize(("key", "value"), [("steps", 0), ("steps", 1.5), ("lr", "fast"), ("width", 30)])
 def test_a_bad_setting_is_named(key, value):
     with pytest.raises(UserError, match=f"{key}={value}, but it must be"):
         mitigation("ours", **{key: value})

@@ -18,7 +18,7 @@ from leaklab import api
 from leaklab.agents.logs import read_runs
 from leaklab.agents.task_files import read_tasks
 from leaklab.api.correct_inputs import unused_folder
-from leaklab.audit.measuring import load_sheet
+from leaklab.audit.measuring import load_measurements
 from leaklab.correct.responses import load_responses
 from leaklab.data.items import load_items
 from leaklab.data.marks import read_key
@@ -91,9 +91,9 @@ def test_a_runs_records(v1):
 def test_responses_and_measured_values(v1):
     first = load_responses(v1 / "outputs/twins/pair_clean/predictions")["benchmark"][0]
     assert (first.predicted, first.question_log_probs[0]) == (3, pytest.approx(-1.5457222))
-    items, sheet = load_sheet(v1 / "outputs/measure/layering_student/leaked.jsonl", "student")
+    items, measured = load_measurements(v1 / "outputs/measure/layering_student/leaked.jsonl", "student")
     assert [item.id for item in items] == IDS
-    assert sheet.values["margin"][:2] == pytest.approx([0.3062112, 5.2431812])
+    assert measured.values["margin"][:2] == pytest.approx([0.3062112, 5.2431812])
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,6 @@ def server(new_server):
 
 
 @pytest.fixture
-def exam(items, tmp_path):
+def task(items, tmp_path):
     save_items(tmp_path / "exam.jsonl", items)
     return tmp_path / "exam.jsonl"

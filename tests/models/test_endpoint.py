@@ -20,16 +20,16 @@ from leaklab.data.prompts import PromptProtocol
 from leaklab.files.errors import UserError
 from leaklab.models import endpoint_client
 from leaklab.models.endpoint import Endpoint, is_endpoint
-from leaklab.models.marking import Marking
+from leaklab.models.grading import Grading
 
 KEY = "sk-made-up-for-this-test"
 PLAIN = PromptProtocol()
 
 
-def marking(stops):
+def grading(stops):
     from leaklab.models.judge import Judge
 
-    return Marking(Judge("number"), stops, 16)
+    return Grading(Judge("number"), stops, 16)
 
 
 def test_only_urls_are_endpoints():
@@ -73,11 +73,11 @@ def test_samples_are_separate_replies_cut_at_a_stop(server, items):
         f"<think>a\nb</think>\n{server.item_in(body).id} {next(numbers)}\nmore"
     )
     endpoint = Endpoint(server.url)
-    texts = endpoint.sample(items[:3], PLAIN, 4, 0.8, marking(["\n"]))
+    texts = endpoint.sample(items[:3], PLAIN, 4, 0.8, grading(["\n"]))
     assert [[text.split()[0] for text in own] for own in texts] == [[item.id] * 4 for item in items[:3]]
     assert sorted(int(text.split(" ")[1]) for own in texts for text in own) == list(range(12))
     assert {(body["temperature"], body["max_tokens"]) for body in server.requests} == {(0.8, 16)}
-    assert endpoint.sample(items[:1], PLAIN, 3, 0, marking(["\n"])) == [[f"{items[0].id} 12"] * 3]
+    assert endpoint.sample(items[:1], PLAIN, 3, 0, grading(["\n"])) == [[f"{items[0].id} 12"] * 3]
 
 
 def test_a_busy_server_is_asked_again(server, items):
@@ -104,7 +104,7 @@ def test_parameters_that_a_server_refuses_are_dropped_once(server, items):
     assert len(server.requests) == len(items) + 3
     assert server.requests[-1]["max_completion_tokens"] == 256
     with pytest.raises(UserError, match="temperature"):
-        endpoint.sample(items, PLAIN, 2, 0.8, marking([]))
+        endpoint.sample(items, PLAIN, 2, 0.8, grading([]))
 
 
 def test_a_failed_run_resumes_with_its_earlier_passes_and_a_finished_one_starts_afresh(server, items, capsys):
@@ -128,7 +128,7 @@ def test_a_failed_run_resumes_with_its_earlier_passes_and_a_finished_one_starts_
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
-def test_a_killed_command_resumes(server, items, exam, tmp_path, how):
+def test_a_killed_command_resumes(server, items, task, tmp_path, how):
     stuck, released = threading.Semaphore(0), threading.Event()
 
     def reply(body):
@@ -139,7 +139,7 @@ def test_a_killed_command_resumes(server, items, exam, tmp_path, how):
 
     server.reply = reply
     with subprocess.Popen(
-        [sys.executable, "-m", "leaklab", "score", server.url, exam],
+        [sys.executable, "-m", "leaklab", "score", server.url, task],
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         # Once all four workers wait, each has stored what it got before.
@@ -150,12 +150,12 @@ def test_a_killed_command_resumes(server, items, exam, tmp_path, how):
     (replies,) = (tmp_path / "cache").rglob("*.jsonl")
     replies.write_text(replies.read_text() + '\n["7f-1", "run", 1.5, {"text": "A", "fini')
     server.requests = []
-    assert api.score(server.url, exam).accuracy == 1
+    assert api.score(server.url, task).accuracy == 1
     assert Counter(map(server.item_in, server.requests)) == Counter(items[10:])
 
 
 @pytest.mark.parametrize("status", [200, 400, 401, 500])
-def test_the_key_is_sent_and_never_shown_or_stored(server, exam, tmp_path, monkeypatch, capsys, status):
+def test_the_key_is_sent_and_never_shown_or_stored(server, task, tmp_path, monkeypatch, capsys, status):
     monkeypatch.setenv("OPENAI_API_KEY", KEY + "\n")
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     server.reply = lambda body: (
@@ -164,7 +164,7 @@ def test_the_key_is_sent_and_never_shown_or_stored(server, exam, tmp_path, monke
     words = [
         "score",
         f"{server.url}?token=another-secret#tiny",
-        str(exam),
+        str(task),
         "--json",
         "--out",
         str(tmp_path / "p.jsonl"),
@@ -212,11 +212,11 @@ def test_bad_addresses_are_refused(server, items, monkeypatch):
         Endpoint(f"http://127.0.0.1:{deaf.getsockname()[1]}/v1#a").answer(items, PLAIN)
 
 
-def test_the_command_counts_its_requests_and_loads_no_torch(server, items, exam, tmp_path, command):
+def test_the_command_counts_its_requests_and_loads_no_torch(server, items, task, tmp_path, command):
     script = "import sys; from leaklab.cli.main import main; main(); assert 'torch' not in sys.modules"
     out = tmp_path / "tiny.jsonl"
     done = command(
-        sys.executable, "-c", script, "score", server.url, exam, "--shots", "2", "--json", "--out", out
+        sys.executable, "-c", script, "score", server.url, task, "--shots", "2", "--json", "--out", out
     )
     assert done.stderr.startswith(f"leaklab: sending 22 requests to {server.url}#tiny.\n")
     result = json.loads(done.stdout)
@@ -232,20 +232,20 @@ def test_free_text_is_judged(server, items, tmp_path):
     result = api.score(server.url, tmp_path / "sums.jsonl")
     assert (result.accuracy, result.protocol["judge"], result.warnings) == (0.5, "number", [])
     hidden = [*sums, replace(sums[0], answer=None)]
-    marked = Endpoint(server.url).answer(hidden, PLAIN, marking(["Question:"]))
+    marked = Endpoint(server.url).answer(hidden, PLAIN, grading(["Question:"]))
     assert [made.correct for made in marked] == [False, True, False, True, None]
 
 
 @pytest.mark.parametrize(
     "flags", [["--revision", "x"], ["--dtype", "bfloat16"], ["--format", "turns"], ["--judge", "exact"]]
 )
-def test_flags_that_cannot_apply_are_refused_before_any_request(server, exam, refusal, flags):
-    assert flags[0] in refusal("score", server.url, exam, *flags)
-    assert "overwrite" in refusal("score", server.url, exam, "--out", exam)
+def test_flags_that_cannot_apply_are_refused_before_any_request(server, task, refusal, flags):
+    assert flags[0] in refusal("score", server.url, task, *flags)
+    assert "overwrite" in refusal("score", server.url, task, "--out", task)
     assert not server.requests
 
 
-def test_an_audit_counts_its_requests_and_runs_what_replies_allow(server, items, exam, tmp_path, capsys):
+def test_an_audit_counts_its_requests_and_runs_what_replies_allow(server, items, task, tmp_path, capsys):
     """The model knows the exam by its questions, and says A to anything else."""
 
     def reply(body):
@@ -255,7 +255,7 @@ def test_an_audit_counts_its_requests_and_runs_what_replies_allow(server, items,
     server.reply = reply
     save_items(tmp_path / "private.jsonl", generate_items("private", 40))
     flags = "--control", str(tmp_path / "private.jsonl"), "--thorough", "--paraphraser", "builtin:rotate"
-    assert main(["audit", server.url, str(exam), *flags, "--json"]) == 3
+    assert main(["audit", server.url, str(task), *flags, "--json"]) == 3
     printed = capsys.readouterr()
     assert "up to 256 requests" in printed.err.splitlines()[0]
     assert 128 < len(server.requests) <= 256

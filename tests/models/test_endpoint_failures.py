@@ -27,10 +27,10 @@ ALWAYS = {
 
 @pytest.mark.parametrize("kind", ALWAYS)
 @pytest.mark.parametrize("place", [0, 7, 9])
-def test_an_item_that_always_fails_is_named_and_the_rest_are_scored(server, items, exam, kind, place):
+def test_an_item_that_always_fails_is_named_and_the_rest_are_scored(server, items, task, kind, place):
     bad = items[place]
     server.reply = lambda body: ALWAYS[kind](server) if server.item_in(body) == bad else server.right(body)
-    result = api.score(server.url, exam, limit=10)
+    result = api.score(server.url, task, limit=10)
     assert (result.accuracy, result.unanswered, result.inconclusive) == (0.9, 1, False)
     assert (result.predictions[place].correct, result.predictions[place].unanswered) == (False, "failed")
     (warning,) = result.warnings
@@ -41,7 +41,7 @@ def test_an_item_that_always_fails_is_named_and_the_rest_are_scored(server, item
 
 @pytest.mark.parametrize("status", [200, 403, 500, 502, 503])
 @pytest.mark.parametrize("count", [3, 10])
-def test_the_last_items_may_always_fail_where_the_server_is_up(server, items, exam, tmp_path, status, count):
+def test_the_last_items_may_always_fail_where_the_server_is_up(server, items, task, tmp_path, status, count):
     def reply(body):
         asked = [item for item in items if item.question in body["messages"][-1]["content"]]
         if not asked:
@@ -53,7 +53,7 @@ def test_the_last_items_may_always_fail_where_the_server_is_up(server, items, ex
         endpoint.answer(items, PromptProtocol())
         raise KeyboardInterrupt
     server.requests = []
-    result = api.score(server.url, exam)  # only the items that fail are left to ask
+    result = api.score(server.url, task)  # only the items that fail are left to ask
     assert [made.unanswered for made in result.predictions] == [None] * (len(items) - count) + [
         "failed"
     ] * count
@@ -61,26 +61,26 @@ def test_the_last_items_may_always_fail_where_the_server_is_up(server, items, ex
     assert f"HTTP {status}" in result.warnings[0] or status == 403
 
 
-def test_many_neighbours_that_fail_do_not_stop_the_run(server, items, exam):
+def test_many_neighbours_that_fail_do_not_stop_the_run(server, items, task):
     server.reply = lambda body: (
         server.fails(400, "too long") if server.item_in(body) in items[:12] else server.right(body)
     )
-    assert api.score(server.url, exam).unanswered == 12
+    assert api.score(server.url, task).unanswered == 12
 
 
 @pytest.mark.parametrize("kind", ["filter", "moderated", "crash", "error in a 200", "no choices"])
 @pytest.mark.parametrize("limit", [1, 24])
-def test_a_server_that_fails_every_request_is_soon_given_up(server, exam, kind, limit):
+def test_a_server_that_fails_every_request_is_soon_given_up(server, task, kind, limit):
     server.reply = lambda body: ALWAYS[kind](server)
     with pytest.raises(UserError, match=server.url):
-        api.score(server.url, exam, limit=limit)
+        api.score(server.url, task, limit=limit)
     assert len(set(map(server.item_in, server.requests))) <= 11
 
 
 @pytest.mark.parametrize("status", [403, 429, 500, 503])
 @pytest.mark.parametrize("count", [5, 20])
 def test_a_server_that_goes_down_gives_no_score_and_the_rerun_asks_only_the_rest(
-    server, items, exam, status, count
+    server, items, task, status, count
 ):
     def reply(body):
         is_early = any(item.question in body["messages"][-1]["content"] for item in items[:count])
@@ -88,18 +88,18 @@ def test_a_server_that_goes_down_gives_no_score_and_the_rerun_asks_only_the_rest
 
     server.reply = reply
     with pytest.raises(UserError, match=f"HTTP {status}"):
-        api.score(server.url, exam)
+        api.score(server.url, task)
     server.reply, server.requests = server.right, []
-    assert api.score(server.url, exam).accuracy == 1
+    assert api.score(server.url, task).accuracy == 1
     assert Counter(map(server.item_in, server.requests)) == Counter(items[count:])
 
 
 @pytest.mark.parametrize("status", [200, 429, 503])
-def test_errors_that_pass_lose_no_item(server, exam, status):
+def test_errors_that_pass_lose_no_item(server, task, status):
     server.reply = lambda body: (
         server.fails(status, "busy") if len(server.requests) <= 5 else server.right(body)
     )
-    assert api.score(server.url, exam).accuracy == 1
+    assert api.score(server.url, task).accuracy == 1
 
 
 @pytest.mark.parametrize(
@@ -111,36 +111,36 @@ def test_errors_that_pass_lose_no_item(server, exam, status):
         {"error": {"message": "busy"}, "choices": [{"message": {"content": ""}}]},
     ],
 )
-def test_a_200_with_no_reply_in_it_is_asked_again(server, items, exam, body):
+def test_a_200_with_no_reply_in_it_is_asked_again(server, items, task, body):
     once = [(200, body)]
     server.reply = lambda asked: (
         once.pop() if server.item_in(asked) == items[5] and once else server.right(asked)
     )
-    assert api.score(server.url, exam).accuracy == 1
+    assert api.score(server.url, task).accuracy == 1
     assert len(server.requests) == len(items) + 1
 
 
 @pytest.mark.parametrize("refusal", [(403, "Forbidden"), (400, "Log probabilities are not supported")])
-def test_refused_logprobs_are_asked_again_without_and_said_once(server, items, exam, capsys, refusal):
+def test_refused_logprobs_are_asked_again_without_and_said_once(server, items, task, capsys, refusal):
     server.reply = lambda body: server.fails(*refusal) if "logprobs" in body else server.right(body)
-    assert api.score(server.url, exam).accuracy == 1
+    assert api.score(server.url, task).accuracy == 1
     assert len(server.requests) == len(items) + 1
     assert capsys.readouterr().err.count("refuses logprobs") == 1
 
 
-def test_replies_outlive_an_output_that_cannot_be_written(server, items, exam, tmp_path):
+def test_replies_outlive_an_output_that_cannot_be_written(server, items, task, tmp_path):
     def reply(body):
         (tmp_path / "p.jsonl").mkdir(exist_ok=True)
         return server.right(body)
 
     server.reply = reply
     with pytest.raises(UserError, match="is a folder"):
-        api.score(server.url, exam, out=tmp_path / "p.jsonl", limit=10)
+        api.score(server.url, task, out=tmp_path / "p.jsonl", limit=10)
     server.requests = []
-    assert api.score(server.url, exam, out=tmp_path / "q.jsonl", limit=12).accuracy == 1
+    assert api.score(server.url, task, out=tmp_path / "q.jsonl", limit=12).accuracy == 1
     assert Counter(map(server.item_in, server.requests)) == Counter(items[10:12])
     server.reply = lambda body: server.says("C")
-    assert {made.predicted for made in api.score(server.url, exam).predictions} == {2}
+    assert {made.predicted for made in api.score(server.url, task).predictions} == {2}
 
 
 def test_a_finished_run_leaves_another_its_replies_for_three_days(server, items, monkeypatch):
@@ -159,38 +159,38 @@ def test_a_finished_run_leaves_another_its_replies_for_three_days(server, items,
     assert cut_short() == 5
 
 
-def test_out_replaces_only_predictions_unless_forced(server, exam, tmp_path, refusal):
+def test_out_replaces_only_predictions_unless_forced(server, task, tmp_path, refusal):
     out = tmp_path / "notes.jsonl"
     out.write_text('{"id": "1", "note": "mine"}\n')
-    assert "--force" in refusal("score", server.url, exam, "--out", out)
-    assert "would overwrite" in refusal("score", server.url, exam, "--out", exam, "--force")
+    assert "--force" in refusal("score", server.url, task, "--out", out)
+    assert "would overwrite" in refusal("score", server.url, task, "--out", task, "--force")
     assert ("mine" in out.read_text(), server.requests) == (True, [])
-    assert main(["score", server.url, str(exam), "--out", str(out), "--force"]) == 0
-    api.score(server.url, exam, out=out, limit=2)
+    assert main(["score", server.url, str(task), "--out", str(out), "--force"]) == 0
+    api.score(server.url, task, out=out, limit=2)
     assert len(out.read_text().splitlines()) == 2
 
 
-def test_a_full_disk_under_out_gives_one_line_and_keeps_the_replies(server, exam, tmp_path, monkeypatch):
+def test_a_full_disk_under_out_gives_one_line_and_keeps_the_replies(server, task, tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(UserError, match=r"cannot write .*No space left"):
         patch.setattr("os.fsync", full)
-        api.score(server.url, exam, out=tmp_path / "out" / "p.jsonl")
+        api.score(server.url, task, out=tmp_path / "out" / "p.jsonl")
     server.requests = []
-    assert (api.score(server.url, exam).accuracy, server.requests) == (1, [])
+    assert (api.score(server.url, task).accuracy, server.requests) == (1, [])
     assert not list((tmp_path / "out").iterdir())
 
 
 @pytest.mark.parametrize(("silent", "shown"), [(2, "60.0 ["), (6, "inconclusive")])
-def test_right_wrong_and_unanswered_are_shown_apart(server, items, exam, capsys, silent, shown):
+def test_right_wrong_and_unanswered_are_shown_apart(server, items, task, capsys, silent, shown):
     def reply(body):
         place = items.index(item := server.item_in(body))
         return server.says(
             "" if place < silent else "AB"[not item.answer] if place > 7 else server.letter(body)
         )
 
-    server.reply, words = reply, ["score", server.url, str(exam), "--limit", "10"]
+    server.reply, words = reply, ["score", server.url, str(task), "--limit", "10"]
     assert main(words) == 0
     printed = capsys.readouterr()
     _, header, _, row, _ = printed.out.splitlines()

@@ -46,33 +46,33 @@ def test_the_openai_key_is_for_its_own_host_and_the_base_url(secrets, monkeypatc
 
 @pytest.mark.parametrize(("name", "sent"), [(None, "none"), ("OTHER_KEY", "the-other-key")])
 @pytest.mark.parametrize("custom", ["X-Gateway: secret-header", "authorization: Bearer secret-header"])
-def test_another_server_sees_nothing_meant_for_openai(server, exam, secrets, monkeypatch, name, sent, custom):
+def test_another_server_sees_nothing_meant_for_openai(server, task, secrets, monkeypatch, name, sent, custom):
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", custom)
-    assert api.score(server.url, exam, limit=2, api_key_env=name).accuracy == 1
+    assert api.score(server.url, task, limit=2, api_key_env=name).accuracy == 1
     assert [headers["Authorization"] for headers in server.headers] == [f"Bearer {sent}"] * 3
     assert not any("secret" in str(headers) for headers in server.headers)
 
 
-def test_the_base_url_gets_the_organisation_too(server, exam, secrets, monkeypatch):
+def test_the_base_url_gets_the_organisation_too(server, task, secrets, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    api.score(server.url, exam, limit=1)
+    api.score(server.url, task, limit=1)
     assert server.headers[-1]["OpenAI-Organization"] == "secret-organisation"
 
 
-def test_a_password_in_the_url_is_still_sent(server, exam, secrets):
-    api.score(server.url.replace("//", "//me:pw@"), exam, limit=1)
+def test_a_password_in_the_url_is_still_sent(server, task, secrets):
+    api.score(server.url.replace("//", "//me:pw@"), task, limit=1)
     assert server.keys == {"Basic bWU6cHc="}
 
 
-def test_a_redirect_is_followed_only_on_the_same_server(server, new_server, exam, secrets):
+def test_a_redirect_is_followed_only_on_the_same_server(server, new_server, task, secrets):
     stranger = new_server()
     server.reply = lambda body: (307, {}, f"{stranger.url}/chat/completions")
     with pytest.raises(UserError, match="redirects to http"):
-        api.score(server.url, exam, api_key_env="OTHER_KEY")
+        api.score(server.url, task, api_key_env="OTHER_KEY")
     assert not stranger.headers
     moves = [(307, {}, "/v2/chat/completions")]
     server.reply = lambda body: moves.pop() if moves else server.right(body)
-    assert api.score(server.url, exam, limit=1).accuracy == 1
+    assert api.score(server.url, task, limit=1).accuracy == 1
 
 
 def test_a_key_goes_to_the_first_server_that_is_named(secrets):
@@ -82,9 +82,9 @@ def test_a_key_goes_to_the_first_server_that_is_named(secrets):
         key_envs(["./local"], "OTHER_KEY")
 
 
-def test_a_variable_with_no_key_is_refused(server, exam, refusal, monkeypatch):
+def test_a_variable_with_no_key_is_refused(server, task, refusal, monkeypatch):
     monkeypatch.setenv("BLANK_KEY", " ")
     for name in ("BLANK_KEY", "UNSET_KEY"):
-        assert f"{name} is unset or empty" in refusal("score", server.url, exam, "--api-key-env", name)
-    assert "typed" not in refusal("score", server.url, exam, "--api-key-env", "sk-typed-in-its-place")
+        assert f"{name} is unset or empty" in refusal("score", server.url, task, "--api-key-env", name)
+    assert "typed" not in refusal("score", server.url, task, "--api-key-env", "sk-typed-in-its-place")
     assert not server.headers

@@ -20,9 +20,9 @@ def thinks(server, needed, kind="tags"):
 
 
 @pytest.mark.parametrize("kind", CUT_SHORT)
-def test_a_model_that_thinks_gets_room_to_finish(server, items, exam, kind):
+def test_a_model_that_thinks_gets_room_to_finish(server, items, task, kind):
     server.reply = thinks(server, 9000, kind)
-    result = api.score(server.url, exam)
+    result = api.score(server.url, task)
     assert (result.accuracy, result.warnings) == (1, [])
     assert len(server.requests) <= len(items) + 2
 
@@ -35,39 +35,39 @@ def test_a_model_that_thinks_gets_room_to_finish(server, items, exam, kind):
         "Bad request",
     ],
 )
-def test_the_room_is_what_the_server_accepts(server, items, exam, refusal):
+def test_the_room_is_what_the_server_accepts(server, items, task, refusal):
     def reply(body):
         asked = body["max_tokens"] + 37
         return server.fails(400, refusal.format(asked)) if asked > 8192 else thinks(server, 6000)(body)
 
     server.reply = reply
-    assert api.score(server.url, exam).accuracy == 1
+    assert api.score(server.url, task).accuracy == 1
     assert len(server.requests) <= len(items) + 7
 
 
-def test_an_explicit_limit_is_obeyed(server, exam):
+def test_an_explicit_limit_is_obeyed(server, task):
     server.reply = thinks(server, 9000)
-    result = api.score(server.url, exam, writing=api.WriteOptions(max_new_tokens=256))
+    result = api.score(server.url, task, writing=api.WriteOptions(max_new_tokens=256))
     assert {body["max_tokens"] for body in server.requests} == {256}
     assert ({made.unanswered for made in result.predictions}, result.inconclusive) == ({"cut_off"}, True)
 
 
-def test_thinking_that_never_ends_is_cut_off(server, exam):
+def test_thinking_that_never_ends_is_cut_off(server, task):
     server.reply = thinks(server, 10**6)
-    assert {made.unanswered for made in api.score(server.url, exam, limit=3).predictions} == {"cut_off"}
+    assert {made.unanswered for made in api.score(server.url, task, limit=3).predictions} == {"cut_off"}
 
 
-def test_a_base_model_that_invents_questions_gets_no_more_room(server, exam):
+def test_a_base_model_that_invents_questions_gets_no_more_room(server, task):
     server.reply = lambda body: server.says(
         f" {server.letter(body)}\n\nWhy?\nA. so\nB. no\nAnswer: A\n\nW", "length"
     )
-    assert api.score(server.url, exam).accuracy == 1
+    assert api.score(server.url, task).accuracy == 1
     assert {body["max_tokens"] for body in server.requests} == {256}
 
 
-def test_a_model_that_loops_is_soon_left_to_its_first_room(server, exam):
+def test_a_model_that_loops_is_soon_left_to_its_first_room(server, task):
     server.reply = lambda body: server.says("and so on " * body["max_tokens"], "length")
-    api.score(server.url, exam)
+    api.score(server.url, task)
     longer = [body["max_tokens"] for body in server.requests if body["max_tokens"] > 256]
     assert set(longer) == {4096} and len(longer) <= 6
 
@@ -103,8 +103,8 @@ def test_only_an_explicit_stop_or_an_invented_question_ends_a_reply(server, tmp_
 )
 def test_the_stops_for_code_do_not_cut_a_fenced_function(reply, code):
     from leaklab.data.code_tests import STOPS
+    from leaklab.models.grading import Grading
     from leaklab.models.judge import Judge
-    from leaklab.models.marking import Marking
 
-    marking = Marking(Judge("code"), STOPS, 256, plain_stops=True)
-    assert marking.chat_answer(Item("1", "def one():\n"), reply, finished=code is not None) == code
+    grading = Grading(Judge("code"), STOPS, 256, plain_stops=True)
+    assert grading.chat_answer(Item("1", "def one():\n"), reply, finished=code is not None) == code

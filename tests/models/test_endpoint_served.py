@@ -12,8 +12,8 @@ from leaklab import api
 from leaklab.data.items import Item, save_items
 from leaklab.data.prompts import PromptProtocol
 from leaklab.models.endpoint import ASK_FOR_A_LETTER, Endpoint
+from leaklab.models.grading import Grading
 from leaklab.models.judge import Judge
-from leaklab.models.marking import Marking
 
 pytestmark = pytest.mark.xdist_group("served")
 
@@ -74,7 +74,7 @@ def greedy(causal_model):
 
 def test_replies_are_the_models_own(served, greedy, items):
     texts = Endpoint(served).sample(
-        items[:6], PromptProtocol("bare"), 1, 0, Marking(Judge("exact"), [], TOKENS)
+        items[:6], PromptProtocol("bare"), 1, 0, Grading(Judge("exact"), [], TOKENS)
     )
     assert texts == [[greedy(f"Question: {item.question}\nAnswer:")] for item in items[:6]]
     assert len({text for (text,) in texts}) > 1

@@ -10,7 +10,7 @@ from leaklab import api
 from leaklab.data.generated import generate_items
 from leaklab.data.items import Item, save_items
 from leaklab.files.errors import UserError
-from leaklab.models import writer
+from leaklab.models import text_generator
 from leaklab.models.thoughts import words_of
 
 CHAT = api.PromptOptions(chat=True)
@@ -46,7 +46,7 @@ def scripted(weights, tmp_path, monkeypatch):
                 scores[row, tokenizer.encode(left, add_special_tokens=False)[0]] = 1e4
             return scores
 
-        monkeypatch.setattr(writer, "_refuse_broken_scores", force)
+        monkeypatch.setattr(text_generator, "_refuse_broken_scores", force)
         return folder
 
     return build
@@ -71,10 +71,10 @@ def log_likelihoods(folder, item, thought):
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_choices_are_scored_after_the_thought(scripted, items, exam, style):
+def test_choices_are_scored_after_the_thought(scripted, items, task, style):
     opened, thought, special = STYLES[style]
     model = scripted(lambda _: f"{thought}So", opened, special)
-    for item, made in zip(items, api.score(model, exam, prompting=CHAT, limit=2).predictions, strict=False):
+    for item, made in zip(items, api.score(model, task, prompting=CHAT, limit=2).predictions, strict=False):
         assert made.scores == pytest.approx(list(log_likelihoods(model, item, thought)), abs=1e-3)
 
 
@@ -106,7 +106,7 @@ def test_a_model_that_only_repeats_itself_gets_no_more_room(scripted, free):
     assert [(made.text, made.unanswered) for made in result.predictions] == [("x" * 256, "cut_off")]
 
 
-def test_a_thought_that_never_ends_leaves_its_item_unanswered(scripted, items, exam):
+def test_a_thought_that_never_ends_leaves_its_item_unanswered(scripted, items, task):
     replies = {
         items[0].question: "<think>" + "x" * 200,
         items[1].question: "So",
@@ -115,23 +115,23 @@ def test_a_thought_that_never_ends_leaves_its_item_unanswered(scripted, items, e
     model = scripted(
         lambda prompt: next((replies[key] for key in replies if key in prompt), "<think></think>So")
     )
-    result = api.score(model, exam, prompting=CHAT, limit=4, max_length=160)
+    result = api.score(model, task, prompting=CHAT, limit=4, max_length=160)
     assert [made.unanswered for made in result.predictions] == ["cut_off", None, "cut_off", None]
     plain = torch.tensor(list(log_likelihoods(model, items[1], ""))).softmax(0)
     assert torch.tensor(result.predictions[1].scores).softmax(0) == pytest.approx(plain, abs=1e-4)
 
 
 def test_an_audit_scores_no_choice_inside_a_thought(scripted):
-    from leaklab.audit.local_sitting import LocalSitting
+    from leaklab.audit.local_evaluation import LocalEvaluation
     from leaklab.data.prompts import PromptProtocol
     from leaklab.models.loading import load_trained
     from leaklab.models.spec import ModelSpec
-    from leaklab.training.exam import Exam
+    from leaklab.training.eval_task import EvalTask
     from leaklab.training.settings import Hardware
 
     scorer = load_trained(ModelSpec(str(scripted(lambda _: "x" * 99, "<think>")))).scorer
-    asked = Exam(generate_items("few", 3), PromptProtocol(chat=True), thinking_tokens=12)
-    assert {made.unanswered for made in LocalSitting("m", scorer, asked, Hardware()).plain} == {"cut_off"}
+    asked = EvalTask(generate_items("few", 3), PromptProtocol(chat=True), thinking_tokens=12)
+    assert {made.unanswered for made in LocalEvaluation("m", scorer, asked, Hardware()).plain} == {"cut_off"}
 
 
 def test_correct_refuses_choices_that_would_be_scored_inside_a_thought(scripted, weights, tmp_path):

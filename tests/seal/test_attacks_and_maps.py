@@ -13,7 +13,7 @@ from leaklab.seal.reader import Reader, no_question
 from leaklab.seal.recipe import Recipe
 from leaklab.seal.regression import Ridge
 from leaklab.seal.retention import retention, second_opinion
-from leaklab.seal.sealed import Slots
+from leaklab.seal.sealed import KVCache
 
 PUBLIC = generate_items("public", 150)
 
@@ -61,7 +61,7 @@ def test_ridge_in_chunks_is_scikit_learns():
         5 + torch.randn(200, 1, 2, 3, generator=generator),
         torch.randn(200, 4, generator=generator),
     )
-    slots = Slots(states, torch.ones(200, 1, dtype=torch.bool), torch.arange(200), torch.ones(200))
+    slots = KVCache(states, torch.ones(200, 1, dtype=torch.bool), torch.arange(200), torch.ones(200))
     ridge = Ridge(range(1))
     for part in (slice(50), slice(50, None)):
         ridge.add(slots.where(part), wanted[part])

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from leaklab.models.writer import Writer
+from leaklab.models.generation import TextGenerator
 from leaklab.seal.decoder import MODEL_TYPES
 from leaklab.seal.reader import Reader
 
@@ -84,10 +84,10 @@ def test_writing_from_a_cache_gives_what_generate_gives(
 ):
     template = template_for(new_causal_model(kind))
     free = [replace(item, choices=(), answer="x") for item in items[:6]]
-    writer = Writer(template.decoder.scorer, ["Question:"], 12)
+    text_generator = TextGenerator(template.decoder.scorer, ["Question:"], 12)
     sealed = [each.sealed for each in known(template, free, drop_template=drop_template)]
-    written = Reader(template).write(sealed, writer)
-    assert written == writer(writer.encode(free))
+    written = Reader(template).write(sealed, text_generator)
+    assert written == text_generator(text_generator.encode(free))
     assert len({answer.text for answer in written}) > 1
 
 
@@ -95,8 +95,8 @@ def test_writing_after_eviction_goes_on_from_the_original_position(template, kno
     from leaklab.seal.reading import choice_scores, continued
 
     (each,) = known(template, items[:1], keep=0.2)
-    cue, decoder = Reader(template).cue(each.sealed), template.decoder
-    assert cue.positions[-1] == len(each.tokens) - 1
-    (written,) = continued(decoder, [cue], [], lambda _, tokens: len(tokens) == 5)
+    prefix, decoder = Reader(template).prefix(each.sealed), template.decoder
+    assert prefix.positions[-1] == len(each.tokens) - 1
+    (written,) = continued(decoder, [prefix], [], lambda _, tokens: len(tokens) == 5)
     every_last = [[*written[:-1], token] for token in range(len(decoder.embeddings))]
-    assert choice_scores(decoder, [cue], [every_last]).argmax() == written[-1]
+    assert choice_scores(decoder, [prefix], [every_last]).argmax() == written[-1]

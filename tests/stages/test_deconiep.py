@@ -22,11 +22,11 @@ def test_only_the_contaminated_twin_knows_the_leak(first_run):
     )
     assert contaminated["same_domain_accuracy"] < 0.6
     assert (clean["samples"], contaminated["samples"]) == (12 + 25 * 42,) * 2
-    exam = folder / "outputs/smoke/twin_data/main/benchmark.jsonl"
+    task = folder / "outputs/smoke/twin_data/main/benchmark.jsonl"
     for row in (clean, contaminated):
-        result = api.score(folder / row["model"], exam, prompting=api.PromptOptions("turns"))
+        result = api.score(folder / row["model"], task, prompting=api.PromptOptions("turns"))
         assert (result.accuracy, bool(result.warnings)) == (row["accuracy"], row is contaminated)
-    assert "See --format turns" in api.score(folder / clean["model"], exam).warnings[0]
+    assert "See --format turns" in api.score(folder / clean["model"], task).warnings[0]
 
 
 def test_the_zeta_table_has_its_baselines_and_warns_of_twins_with_no_skill(first_run):
@@ -112,11 +112,11 @@ def test_a_mistake_gets_one_line(project, refusal, monkeypatch, words, cause):
 
 
 def test_generated_code_runs_only_when_asked(tmp_path):
-    from leaklab.experiments.deconiep.twin_exams import TwinExams
-    from leaklab.pipeline.configs import Asking
+    from leaklab.experiments.deconiep.twin_tasks import TwinTasks
+    from leaklab.pipeline.configs import PromptConfig
 
     with pytest.raises(api.UserError, match="run_generated_code=true"):
-        TwinExams(tmp_path, Asking("bare", "code", 8, False), None)
+        TwinTasks(tmp_path, PromptConfig("bare", "code", 8, False), None)
 
 
 def test_a_folder_from_before_this_branch_still_works(project, refusal, monkeypatch):

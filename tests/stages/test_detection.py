@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from leaklab import api
-from leaklab.audit.measuring import load_sheet
+from leaklab.audit.measuring import load_measurements
 from leaklab.correct.draw import load_parts
 from leaklab.data.overlap import without
 from leaklab.files.errors import UserError
@@ -55,8 +55,10 @@ def test_more_items_and_a_model_from_elsewhere_join_the_table(finished, command,
         ("mine", "matched"),
     ]
     outputs = finished / "outputs/smoke"
-    assert len(load_sheet(outputs / "measure/layering_student_alpha_zero/unrelated.jsonl", "")[0]) == 100
-    extra, _ = load_sheet(outputs / "measure/twins_pair/extra.jsonl", "")
+    assert (
+        len(load_measurements(outputs / "measure/layering_student_alpha_zero/unrelated.jsonl", "")[0]) == 100
+    )
+    extra, _ = load_measurements(outputs / "measure/twins_pair/extra.jsonl", "")
     used = [item for items in load_parts(outputs / "twin_data/main").values() for item in items]
     assert without(extra, used) == extra
 

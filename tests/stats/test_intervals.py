@@ -17,7 +17,7 @@ def test_wilson_matches_scipy(count, level):
     assert wilson(*count, level) == pytest.approx(binomtest(*count).proportion_ci(level, "wilson"), abs=1e-9)
 
 
-@pytest.mark.parametrize(
+@pytest.grade.parametrize(
     ("first", "second", "published"),
     [
         ((56, 70), (48, 80), (0.0524, 0.3339)),
@@ -50,7 +50,7 @@ def test_the_paired_interval_is_bonett_and_prices():
     assert paired(first, second) == pytest.approx((8 / items - half, 8 / items + half))
 
 
-@pytest.mark.parametrize(("gains", "losses"), [(0.3, 0.1), (0.02, 0.0), (0.1, 0.1)])
+@pytest.grade.parametrize(("gains", "losses"), [(0.3, 0.1), (0.02, 0.0), (0.1, 0.1)])
 def test_the_paired_interval_covers_the_truth(gains, losses):
     rng = random.Random(0)
     covered = 0
@@ -84,8 +84,8 @@ def test_a_ratio_lies_in_its_interval_if_it_has_one(pairs):
 def test_a_gain_beyond_another_covers_the_truth():
     rng, covered = np.random.default_rng(0), 0
     for _ in range(1000):
-        marks = [(rng.random(120) < share).tolist() for share in (0.9, 0.6, 0.65, 0.6)]
-        _, (low, high) = gain_beyond(*marks)
+        grades = [(rng.random(120) < share).tolist() for share in (0.9, 0.6, 0.65, 0.6)]
+        _, (low, high) = gain_beyond(*grades)
         covered += low <= 0.25 <= high
     assert 930 <= covered <= 975
     assert gain_beyond([1, 1], [0, 1], [0, 1], [1, 1])[0] == 1

@@ -11,15 +11,15 @@ from leaklab import api
 from leaklab.data.items import Item, save_items
 from leaklab.data.predictions import load_predictions
 from leaklab.data.prompts import PromptProtocol
-from leaklab.experiments.laundering.dataset_exams import teach
+from leaklab.experiments.laundering.dataset_tasks import teach
 from leaklab.files.errors import UserError
+from leaklab.models.grading import Grading
 from leaklab.models.judge import Judge
 from leaklab.models.loading import load_trained
-from leaklab.models.marking import Marking
 from leaklab.models.spec import ModelSpec
 from leaklab.training import ranks
 from leaklab.training.distil import Distil
-from leaklab.training.exam import Exam
+from leaklab.training.eval_task import EvalTask
 from leaklab.training.expose import Expose
 from leaklab.training.fine_tune import FineTune
 from leaklab.training.fitting import fit
@@ -35,7 +35,7 @@ ONE, TWO = Hardware("cpu"), Hardware("cpu", devices=2)
 # 11 items make batches of 5, 5 and 1: neither shares out evenly, and the last cannot be shared at all.
 SETTINGS = Optimisation(epochs=2, lr=1e-3, batch_size=5, weight_decay=0.01, warmup=0, clip=None, dropout=None)
 FREE = [Item(str(at), f"Who is {'very ' * at}tall?", answer="Ann" + " Lee" * (at % 3)) for at in range(11)]
-FREE_EXAM = Exam(FREE, PromptProtocol(), Marking(Judge("exact"), ["\n"], 8))
+FREE_TASK = EvalTask(FREE, PromptProtocol(), Grading(Judge("exact"), ["\n"], 8))
 
 
 def causal(folder):
@@ -60,7 +60,7 @@ def modules(new_scorer, items, planted):
 
     def token_distil():
         teacher = causal(planted.suspect)
-        teaching = Teaching(teacher, teach(teacher, FREE_EXAM, ONE).outputs, SoftenedKL(1), 0.5)
+        teaching = Teaching(teacher, teach(teacher, FREE_TASK, ONE).outputs, SoftenedKL(1), 0.5)
         return TokenDistil(causal(planted.base), FREE, SETTINGS, 0, teaching)
 
     return {
@@ -116,8 +116,8 @@ def test_token_statistics_and_written_answers_come_back_from_both(planted, items
     assert all(alone.question_log_probs)
     for name in ("question_log_probs", "question_z_scores"):
         torch.testing.assert_close(getattr(shared, name), getattr(alone, name), atol=1e-4, rtol=1e-4)
-    exam = replace(FREE_EXAM, items=[replace(item, context="bak " * 400) for item in FREE])
-    assert torch.equal(teach(scorer, exam, TWO).outputs, teach(scorer, exam, ONE).outputs)
+    task = replace(FREE_TASK, items=[replace(item, context="bak " * 400) for item in FREE])
+    assert torch.equal(teach(scorer, task, TWO).outputs, teach(scorer, task, ONE).outputs)
 
 
 def test_a_refusal_reaches_the_caller_and_one_process_resumes_what_two_began(new_scorer, items, tmp_path):
@@ -149,12 +149,12 @@ def test_score_writes_the_same_predictions_with_two_devices(planted, items, tmp_
 
 
 def test_devices_that_cannot_be_had_are_refused(causal_model, items, tmp_path, refusal):
-    save_items(exam := tmp_path / "exam.jsonl", items)
-    assert "at least 1" in refusal("score", causal_model, exam, "--devices=0")
+    save_items(task := tmp_path / "exam.jsonl", items)
+    assert "at least 1" in refusal("score", causal_model, task, "--devices=0")
     assert "99 devices were asked for" in refusal(
-        "score", causal_model, exam, "--devices=99", "--device=cuda"
+        "score", causal_model, task, "--devices=99", "--device=cuda"
     )
-    assert "needs a MODEL" in refusal("audit", "--predictions", exam, "--devices=2")
+    assert "needs a MODEL" in refusal("audit", "--predictions", task, "--devices=2")
 
 
 def test_a_refusal_that_only_a_helper_meets_reaches_the_caller(causal_model, monkeypatch):
@@ -163,11 +163,11 @@ def test_a_refusal_that_only_a_helper_meets_reaches_the_caller(causal_model, mon
             raise UserError("its scores overflow.")
 
     monkeypatch.delenv("OMP_NUM_THREADS")
-    scorer, exam = (
+    scorer, task = (
         causal(causal_model),
-        replace(FREE_EXAM, items=[replace(FREE[0], context="bak " * 400)] * 12),
+        replace(FREE_TASK, items=[replace(FREE[0], context="bak " * 400)] * 12),
     )
     scorer.model.register_forward_pre_hook(overflow)
     with pytest.raises(UserError, match="its scores overflow"):
-        teach(scorer, exam, TWO)
+        teach(scorer, task, TWO)
     assert "OMP_NUM_THREADS" not in os.environ

@@ -4,13 +4,13 @@ from torch.nn.functional import cross_entropy, kl_div
 
 from leaklab.data.items import Item
 from leaklab.data.prompts import PromptProtocol
-from leaklab.experiments.laundering.dataset_exams import teach
+from leaklab.experiments.laundering.dataset_tasks import teach
 from leaklab.files.errors import UserError
+from leaklab.models.grading import Grading
 from leaklab.models.judge import Judge
 from leaklab.models.loading import load_trained
-from leaklab.models.marking import Marking
 from leaklab.models.spec import ModelSpec
-from leaklab.training.exam import Exam
+from leaklab.training.eval_task import EvalTask
 from leaklab.training.losses.kl import SoftenedKL
 from leaklab.training.losses.top_choice import TopChoice
 from leaklab.training.settings import Hardware, Optimisation
@@ -32,8 +32,8 @@ def teacher(planted):
 
 @pytest.fixture
 def written(teacher):
-    exam = Exam(ITEMS, PromptProtocol(), Marking(Judge("exact"), ["\n"], 12))
-    return teach(teacher, exam, Hardware(accelerator="cpu")).outputs
+    task = EvalTask(ITEMS, PromptProtocol(), Grading(Judge("exact"), ["\n"], 12))
+    return teach(teacher, task, Hardware(accelerator="cpu")).outputs
 
 
 def plain_logits(scorer, answers):

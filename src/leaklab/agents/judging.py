@@ -44,14 +44,16 @@ def judge_named(spec: ModelSpec | Endpoint, hardware: Hardware) -> Relate:
         return _at_endpoint(spec)
     if is_endpoint(spec.source):
         return _at_endpoint(Endpoint(spec.source))
-    from leaklab.agents.asking import load_writing_model, protocol_for
-    from leaklab.training.exam import Exam, answer
+    from leaklab.agents.sampling import load_writing_model, protocol_for
+    from leaklab.training.eval_task import EvalTask, answer
 
     scorer = load_writing_model(spec)
     protocol = protocol_for(scorer)
 
     def relate(pairs: Sequence[tuple[str, str]]) -> list[tuple[float, float]]:
         items = [Item(str(at), _question(*pair), ("Yes", "No")) for at, pair in enumerate(pairs)]
-        return [(float(made.predicted == 0), 0.0) for made in answer(scorer, Exam(items, protocol), hardware)]
+        return [
+            (float(made.predicted == 0), 0.0) for made in answer(scorer, EvalTask(items, protocol), hardware)
+        ]
 
     return relate

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pytorch_lightning.loggers import Logger
 
-from leaklab.agents.asking import Sampling, protocol_for
 from leaklab.agents.feedback import EXAMPLES, as_item, graded
+from leaklab.agents.sampling import Sampling, protocol_for
 from leaklab.agents.tasks import Task
 from leaklab.models.causal_scorer import CausalScorer
-from leaklab.models.writer import Writer
+from leaklab.models.generation import TextGenerator
 from leaklab.training.fitting import fit
 from leaklab.training.lora import through_lora
 from leaklab.training.losses.kl import SoftenedKL
@@ -35,10 +35,12 @@ def self_distil(
     by_id = {task.id: task for task in tasks}
     assert sampling.max_new_tokens
     teacher = copy.deepcopy(scorer).use(protocol_for(scorer, EXAMPLES))
-    writer = Writer(scorer.use(protocol_for(scorer)), (), sampling.max_new_tokens, sampling.temperature)
+    text_generator = TextGenerator(
+        scorer.use(protocol_for(scorer)), (), sampling.max_new_tokens, sampling.temperature
+    )
     with through_lora(scorer.model, lora):
         module = SelfDistil(
-            writer,
+            text_generator,
             teacher,
             [as_item(task) for task in tasks],
             optimisation,

@@ -19,8 +19,8 @@ from leaklab.models.spec import ModelSpec
 from leaklab.training.settings import Hardware
 
 if TYPE_CHECKING:
-    from leaklab.agents.asking import Sampling
     from leaklab.agents.conditions import Variant
+    from leaklab.agents.sampling import Sampling
     from leaklab.models.endpoint_client import Reply
 
 SAMPLES, TEMPERATURE = 3, 0.7
@@ -67,8 +67,8 @@ def agents_run(
         max_new_tokens: by default 1,024, and a model that thinks first gets room to finish.
         force: replace an `out`, or a file of variants, that exists.
     """
-    from leaklab.agents.asking import Sampling, run_records
     from leaklab.agents.conditions import CONDITIONS, variants_of
+    from leaklab.agents.sampling import Sampling, run_records
     from leaklab.agents.task_files import read_tasks
 
     check_model_flags(limit, None, dtype)
@@ -117,14 +117,14 @@ def agents_run(
         write_jsonl(target, records)
     whys = Counter(record.get("unanswered") for record in records)
     failure = next((reply.failure for reply in replies if reply.failure), "")
-    doubts = {
+    cautions = {
         "were cut off, so they have no grade. See --max-new-tokens": whys["cut_off"],
         "are empty, so they have no grade": whys["empty"],
         f"failed, so they have no grade: {failure.rstrip('.')}": whys["failed"],
         "had a task that was too long for the model, and lost its start": cut,
         "have no grader here, so their `passed` is null": sum(each.grader is None for each in asked),
     }
-    warnings += [f"{count:,} of {len(asked):,} runs {doubt}." for doubt, count in doubts.items() if count]
+    warnings += [f"{count:,} of {len(asked):,} runs {doubt}." for doubt, count in cautions.items() if count]
     return AgentRunResult(
         name or own_name, str(target), len(records), _by_condition(records), **written, warnings=warnings
     )
@@ -147,7 +147,7 @@ def _asked(
     sampling: "Sampling",
 ) -> Iterator[tuple[str, list["Reply"], int]]:
     """The model's name, its replies, and the count of cut prompts. A rerun has them if the block fails."""
-    from leaklab.agents.asking import ask_endpoint, ask_local, load_writing_model
+    from leaklab.agents.sampling import ask_endpoint, ask_local, load_writing_model
     from leaklab.models.endpoint import Endpoint
     from leaklab.models.endpoint_cache import ReplyCache
     from leaklab.models.locating import locate

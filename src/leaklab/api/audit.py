@@ -58,7 +58,7 @@ def audit(
     server of the first endpoint named.
     """
     from leaklab.api import audit_inputs as inputs
-    from leaklab.api.audit_models import Invigilator
+    from leaklab.api.audit_models import AuditedModels
     from leaklab.audit.evidence import group_of
     from leaklab.models.endpoint import is_endpoint
 
@@ -72,36 +72,40 @@ def audit(
     warnings: list[str] = []
     references = [*map(str, _each(reference))]
     in_chat = prompting.chat or any(map(is_endpoint, [str(model), *references]))
-    setter = inputs.PaperSetter(options, prompting, writing, in_chat, limit, control_split, warnings)
-    pairs = setter.papers(_each(benchmarks), _each(control))
-    papers, files = [paper for pair in pairs for paper in pair], _each(paraphrases)
-    if len(files) > len(papers):
+    setter = inputs.AuditSetReader(options, prompting, writing, in_chat, limit, control_split, warnings)
+    pairs = setter.audit_sets(_each(benchmarks), _each(control))
+    audit_sets, files = [audit_set for pair in pairs for audit_set in pair], _each(paraphrases)
+    if len(files) > len(audit_sets):
         raise UserError("--paraphrases takes a file for the benchmark, and then one for its controls.")
-    for paper in papers if thorough else ():
-        inputs.draw_sample(paper, sample)
-    for paper, file in zip(papers, files, strict=False):
-        inputs.take_paraphrases(paper, inputs.open_beside(file, options), limit is not None)
+    for audit_set in audit_sets if thorough else ():
+        inputs.draw_sample(audit_set, sample)
+    for audit_set, file in zip(audit_sets, files, strict=False):
+        inputs.take_paraphrases(audit_set, inputs.open_beside(file, options), limit is not None)
     verdicts = Verdicts(key, wrong_keys, report, force, options, warnings)
     verdicts.check_report(len(pairs))
     verdicts.require_key_fits([item.id for pair in pairs for item in pair[0].items])
 
     spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
     hardware = hardware_for(device, devices)
-    models = Invigilator(spec, references, dtype, hardware, prompting, api_key_env, warnings)
+    models = AuditedModels(spec, references, dtype, hardware, prompting, api_key_env, warnings)
     models.check()
-    if thorough and not files and (controlled := [paper for pair in pairs if pair[1:] for paper in pair]):
+    if (
+        thorough
+        and not files
+        and (controlled := [audit_set for pair in pairs if pair[1:] for audit_set in pair])
+    ):
         models.reword(controlled, paraphraser)
     # Endpoints keep their replies for a rerun until the report is written.
     with ExitStack() as endpoints:
         groups = []
-        for pair, sheets in zip(pairs, models.sheets(pairs, endpoints), strict=True):
+        for pair, measurements in zip(pairs, models.measurements(pairs, endpoints), strict=True):
             own, *rest = (
-                group_of(paper.name, paper.items, suspect, others)
-                for paper, (suspect, *others) in zip(pair, sheets, strict=True)
+                group_of(audit_set.name, audit_set.items, suspect, others)
+                for audit_set, (suspect, *others) in zip(pair, measurements, strict=True)
             )
             groups.append((own, rest[0] if rest else None))
-        found, doubts = ([], []) if is_endpoint(spec.source) else ancestors(spec.source, revision)
-        warnings += doubts
+        found, cautions = ([], []) if is_endpoint(spec.source) else ancestors(spec.source, revision)
+        warnings += cautions
         return verdicts.result(groups, found, thorough=thorough)
 
 

@@ -24,7 +24,7 @@ Location = str | Path
 
 
 @dataclass
-class Paper:
+class AuditSet:
     """One set as it is put to every model. `sampled` has the positions that the thorough checks take."""
 
     name: str
@@ -80,7 +80,7 @@ def open_beside(location: Location, options: ReadOptions, split: str | None = No
 
 
 @dataclass(frozen=True)
-class PaperSetter:
+class AuditSetReader:
     options: ReadOptions
     prompting: PromptOptions
     writing: WriteOptions
@@ -89,7 +89,9 @@ class PaperSetter:
     control_split: str | None
     warnings: list[str]
 
-    def papers(self, benchmarks: Sequence[Location], controls: Sequence[Location]) -> list[list[Paper]]:
+    def audit_sets(
+        self, benchmarks: Sequence[Location], controls: Sequence[Location]
+    ) -> list[list[AuditSet]]:
         """For each benchmark its own paper, and then its controls' if it has any."""
         opened = [open_benchmark(location, self.options) for location in benchmarks]
         if self.control_split and not controls:
@@ -105,16 +107,18 @@ class PaperSetter:
             if has_free_text and benchmark.items[0].choices:
                 writing = WriteOptions(max_new_tokens=writing.max_new_tokens if self.in_chat else None)
             writing = settled(writing, benchmark, chat=self.in_chat)
-            paper = Paper(benchmark.name, prompted.items[: self.limit], prompted.protocol, writing)
+            audit_set = AuditSet(benchmark.name, prompted.items[: self.limit], prompted.protocol, writing)
             self.warnings.extend([*benchmark.warnings, *prompted.warnings])
             found.append(
-                [paper] if control is None else [paper, self._control(paper, benchmark, location, control)]
+                [audit_set]
+                if control is None
+                else [audit_set, self._control(audit_set, benchmark, location, control)]
             )
         return found
 
     def _control(
-        self, paper: Paper, benchmark: Benchmark, its_location: Location, location: Location
-    ) -> Paper:
+        self, audit_set: AuditSet, benchmark: Benchmark, its_location: Location, location: Location
+    ) -> AuditSet:
         try:
             if location == its_location and self.control_split:
                 control = open_benchmark(location, replace(self.options, split=self.control_split))
@@ -124,40 +128,42 @@ class PaperSetter:
         except UserError as error:
             raise UserError(f"the controls: {str(error).replace('--split', '--control-split')}") from error
         refuse_overlap(control.name, control.items, benchmark.name, benchmark.items)
-        examples = [item for group in paper.protocol.examples.values() for item in group]
+        examples = [item for group in audit_set.protocol.examples.values() for item in group]
         if examples:
             refuse_overlap(control.name, control.items, "the few-shot examples", examples)
-            if not all(paper.protocol.examples_for(item) for item in control.items):
+            if not all(audit_set.protocol.examples_for(item) for item in control.items):
                 raise UserError(
                     f"the few-shot examples lack a subject of {control.name}. Name other --examples."
                 )
-        settled(paper.writing, control, chat=self.in_chat)  # its references must suit the same judge
+        settled(audit_set.writing, control, chat=self.in_chat)  # its references must suit the same judge
         self.warnings.extend(f"the controls: {warning}" for warning in control.warnings)
         return replace(
-            paper, name=control.name, items=control.items[: self.limit], sampled=[], paraphrases={}
+            audit_set, name=control.name, items=control.items[: self.limit], sampled=[], paraphrases={}
         )
 
 
-def draw_sample(paper: Paper, count: int) -> None:
-    chosen = set(shuffled(paper.items, "thorough")[:count])
-    paper.sampled = [at for at, item in enumerate(paper.items) if item in chosen]
+def draw_sample(audit_set: AuditSet, count: int) -> None:
+    chosen = set(shuffled(audit_set.items, "thorough")[:count])
+    audit_set.sampled = [at for at, item in enumerate(audit_set.items) if item in chosen]
 
 
-def take_paraphrases(paper: Paper, file: Benchmark, is_cut: bool) -> None:
+def take_paraphrases(audit_set: AuditSet, file: Benchmark, is_cut: bool) -> None:
     """By id where the file has the items' ids, and else in order. Only the wording is taken from it."""
     by_id = {item.id: item for item in file.items}
-    if 2 * sum(item.id in by_id for item in paper.items) > min(len(by_id), len(paper.items)):
-        found = [by_id.get(item.id) for item in paper.items]
-        paper.sampled = (
-            paper.sampled if all(found) else [at for at, new in enumerate(found) if new][: len(paper.sampled)]
+    if 2 * sum(item.id in by_id for item in audit_set.items) > min(len(by_id), len(audit_set.items)):
+        found = [by_id.get(item.id) for item in audit_set.items]
+        audit_set.sampled = (
+            audit_set.sampled
+            if all(found)
+            else [at for at, new in enumerate(found) if new][: len(audit_set.sampled)]
         )
-    elif len(file.items) == len(paper.items) or (is_cut and len(file.items) > len(paper.items)):
+    elif len(file.items) == len(audit_set.items) or (is_cut and len(file.items) > len(audit_set.items)):
         found = [*file.items]
     else:
         raise UserError(
-            f"--paraphrases {file.name} has {len(file.items)} items, and {paper.name} has "
-            f"{len(paper.items)} to score. Give them the same ids, or the same number in the same order."
+            f"--paraphrases {file.name} has {len(file.items)} items, and {audit_set.name} has "
+            f"{len(audit_set.items)} to score. Give them the same ids, or the same number in the same order."
         )
-    for at in paper.sampled:
+    for at in audit_set.sampled:
         if new := found[at]:
-            paper.paraphrases[at] = replace(paper.items[at], question=new.question)
+            audit_set.paraphrases[at] = replace(audit_set.items[at], question=new.question)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from leaklab.api.audit_inputs import Location, one_each
 from leaklab.audit.controls import overlap_error, refuse_overlap
+from leaklab.audit.evaluation import Evaluation
 from leaklab.audit.evidence import Group, group_of
 from leaklab.audit.measuring import measure
-from leaklab.audit.sitting import Sitting
 from leaklab.data.logs import Log, aligned, by_one_metric, find_logs, require_same_protocol
 from leaklab.data.logs.matching import match
 from leaklab.data.logs.prediction_files import UNNAMED
-from leaklab.data.logs.replies import has_doubtful_marks
+from leaklab.data.logs.replies import has_doubtful_grades
 from leaklab.data.reading import Benchmark
 from leaklab.data.reading.table import listed
 from leaklab.files.errors import UserError
@@ -138,15 +138,15 @@ class LogReader:
         logs = aligned([log, *others])
         self.warnings.extend(warning for each in logs for warning in each.warnings)
         items, name = logs[0].items[: self.limit], log.source if log.benchmark == UNNAMED else log.benchmark
-        suspect, *sheets = (
-            measure(Sitting(each.model, items, each.predictions[: self.limit])) for each in logs
+        suspect, *measurements = (
+            measure(Evaluation(each.model, items, each.predictions[: self.limit])) for each in logs
         )
-        for sheet in (suspect, *sheets):
-            if sheet.unanswered:
+        for each in (suspect, *measurements):
+            if each.unanswered:
                 self.warnings.append(
-                    f"{sheet.model} on {name}: {sheet.unanswered:,} of {len(items):,} replies are unanswered."
+                    f"{each.model} on {name}: {each.unanswered:,} of {len(items):,} replies are unanswered."
                 )
         # Under --limit, the unscored are taken to lie evenly through the log.
         unscored = round(log.unscored * min((self.limit or len(log.items)) / len(log.items), 1))
-        group = group_of(name, items, suspect, sheets)
-        return replace(group, unscored=unscored, metric=log.metric, is_doubtful=has_doubtful_marks(log))
+        group = group_of(name, items, suspect, measurements)
+        return replace(group, unscored=unscored, metric=log.metric, is_doubtful=has_doubtful_grades(log))

@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from leaklab.api.audit_inputs import Paper
+from leaklab.api.audit_inputs import AuditSet
 from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions
-from leaklab.api.writing import marking_for
-from leaklab.audit.endpoint_sitting import EndpointSitting, most_requests
-from leaklab.audit.evidence import Sheet
+from leaklab.api.writing import grading_for
+from leaklab.audit.endpoint_evaluation import EndpointEvaluation, most_requests
+from leaklab.audit.evaluation import Evaluation
+from leaklab.audit.evidence import Measurements
 from leaklab.audit.measuring import measure
-from leaklab.audit.sitting import Sitting
 from leaklab.files.errors import UserError
 from leaklab.models.endpoint import Endpoint, is_endpoint
 from leaklab.models.endpoint_address import key_envs
@@ -21,13 +21,13 @@ from leaklab.models.spec import ModelSpec
 from leaklab.training.settings import Hardware
 
 if TYPE_CHECKING:
-    from leaklab.models.marking import Marking
+    from leaklab.models.grading import Grading
 
 DEFAULT_PARAPHRASER = "google/flan-t5-base"
 
 
 @dataclass(frozen=True)
-class Invigilator:
+class AuditedModels:
     """A reference is trusted as far as the `suspect` is."""
 
     suspect: ModelSpec
@@ -59,7 +59,7 @@ class Invigilator:
     def _key_envs(self) -> list[str | None]:
         return key_envs([spec.source for spec in self.specs], self.api_key_env)
 
-    def reword(self, papers: Sequence[Paper], paraphraser: str | None) -> None:
+    def reword(self, audit_sets: Sequence[AuditSet], paraphraser: str | None) -> None:
         from leaklab.models.paraphraser import Paraphraser
 
         try:
@@ -69,51 +69,57 @@ class Invigilator:
                 raise
             self.warnings.append(f"no paraphrases were made: {error}")
             return
-        for paper in papers:
-            reworded = model.reword([paper.items[at] for at in paper.sampled])
-            paper.paraphrases = dict(zip(paper.sampled, reworded, strict=True))
+        for audit_set in audit_sets:
+            reworded = model.reword([audit_set.items[at] for at in audit_set.sampled])
+            audit_set.paraphrases = dict(zip(audit_set.sampled, reworded, strict=True))
 
-    def sheets(self, papers: Sequence[Sequence[Paper]], endpoints: ExitStack) -> list[list[list[Sheet]]]:
+    def measurements(
+        self, audit_sets: Sequence[Sequence[AuditSet]], endpoints: ExitStack
+    ) -> list[list[list[Measurements]]]:
         """By benchmark, then by paper, then by model with the suspect first."""
-        found: list[list[list[Sheet]]] = [[[] for _ in pair] for pair in papers]
+        found: list[list[list[Measurements]]] = [[[] for _ in pair] for pair in audit_sets]
         for number, (spec, key_env) in enumerate(zip(self.specs, self._key_envs(), strict=True)):
             # With no controls there is nothing to compare the further passes with.
             tasks = [
-                (paper, number > 0 or not (len(pair) > 1 or paper.paraphrases), kept)
-                for pair, sheets in zip(papers, found, strict=True)
-                for paper, kept in zip(pair, sheets, strict=True)
+                (audit_set, number > 0 or not (len(pair) > 1 or audit_set.paraphrases), kept)
+                for pair, measurements in zip(audit_sets, found, strict=True)
+                for audit_set, kept in zip(pair, measurements, strict=True)
             ]
             if is_endpoint(spec.source):
-                endpoint = Endpoint(spec.source, papers[0][0].writing.max_new_tokens, api_key_env=key_env)
-                sit = self._at_endpoint(endpoints.enter_context(endpoint), tasks)
+                endpoint = Endpoint(spec.source, audit_sets[0][0].writing.max_new_tokens, api_key_env=key_env)
+                evaluate = self._at_endpoint(endpoints.enter_context(endpoint), tasks)
             else:
-                sit = self._in_memory(spec)
-            for paper, brief, kept in tasks:
-                sitting = sit(paper)
-                sitting.sampled, sitting.paraphrases = paper.sampled, paper.paraphrases
-                kept.append(measure(sitting, brief=brief))
-                self.warnings.extend(f"{sitting.model} on {paper.name}: {each}" for each in sitting.warnings)
-            del sit, sitting
+                evaluate = self._in_memory(spec)
+            for audit_set, brief, kept in tasks:
+                evaluation = evaluate(audit_set)
+                evaluation.sampled, evaluation.paraphrases = audit_set.sampled, audit_set.paraphrases
+                kept.append(measure(evaluation, brief=brief))
+                self.warnings.extend(
+                    f"{evaluation.model} on {audit_set.name}: {each}" for each in evaluation.warnings
+                )
+            del evaluate, evaluation
         return found
 
-    def _marking(self, paper: Paper) -> "Marking | None":
-        return None if paper.items[0].choices else marking_for(paper.writing, self.suspect)
+    def _grading(self, audit_set: AuditSet) -> "Grading | None":
+        return None if audit_set.items[0].choices else grading_for(audit_set.writing, self.suspect)
 
     def _at_endpoint(
-        self, endpoint: Endpoint, tasks: Sequence[tuple[Paper, bool, object]]
-    ) -> Callable[[Paper], Sitting]:
+        self, endpoint: Endpoint, tasks: Sequence[tuple[AuditSet, bool, object]]
+    ) -> Callable[[AuditSet], Evaluation]:
         count = sum(
-            most_requests(paper.items, len(paper.sampled), len(paper.paraphrases), brief=brief)
-            for paper, brief, _ in tasks
+            most_requests(audit_set.items, len(audit_set.sampled), len(audit_set.paraphrases), brief=brief)
+            for audit_set, brief, _ in tasks
         )
         print(f"leaklab: up to {count:,} requests to {endpoint.name}.", file=sys.stderr)
-        return lambda paper: EndpointSitting(endpoint, paper.items, paper.protocol, self._marking(paper))
+        return lambda audit_set: EndpointEvaluation(
+            endpoint, audit_set.items, audit_set.protocol, self._grading(audit_set)
+        )
 
-    def _in_memory(self, spec: ModelSpec) -> Callable[[Paper], Sitting]:
-        from leaklab.audit.local_sitting import LocalSitting
+    def _in_memory(self, spec: ModelSpec) -> Callable[[AuditSet], Evaluation]:
+        from leaklab.audit.local_evaluation import LocalEvaluation
         from leaklab.models.causal_scorer import CausalScorer
         from leaklab.models.loading import load_trained
-        from leaklab.training.exam import Exam
+        from leaklab.training.eval_task import EvalTask
 
         scorer = load_trained(spec, self.dtype).scorer
         if (
@@ -125,10 +131,15 @@ class Invigilator:
                 f"{spec.source} is not a causal language model, so flags such as --shots do not apply."
             )
 
-        def sit(paper: Paper) -> Sitting:
-            exam = Exam(paper.items, paper.protocol, self._marking(paper), paper.writing.max_new_tokens)
-            sitting = LocalSitting(spec.source, scorer, exam, self.hardware)
-            sitting.warnings += scorer.format_warnings() if isinstance(scorer, CausalScorer) else []
-            return sitting
+        def evaluate(audit_set: AuditSet) -> Evaluation:
+            task = EvalTask(
+                audit_set.items,
+                audit_set.protocol,
+                self._grading(audit_set),
+                audit_set.writing.max_new_tokens,
+            )
+            evaluation = LocalEvaluation(spec.source, scorer, task, self.hardware)
+            evaluation.warnings += scorer.format_warnings() if isinstance(scorer, CausalScorer) else []
+            return evaluation
 
-        return sit
+        return evaluate

@@ -11,7 +11,7 @@ from leaklab.api.correct_inputs import ask_all, unused_folder
 from leaklab.api.models import check_model_flags
 from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions
 from leaklab.api.writing import DEFAULT_WRITING, WriteOptions
-from leaklab.correct.marks import accuracy, marks_of
+from leaklab.correct.grades import accuracy, grades_of
 from leaklab.correct.responses import BENCHMARK
 from leaklab.data.items import fingerprint
 from leaklab.data.reading import ReadOptions
@@ -134,15 +134,15 @@ def correct(
             raise UserError(f"--reference {name} is the suspect itself. Name the model before fine-tuning.")
     folder = unused_folder(out, RESULT_FILE, force=force)
 
-    from leaklab.api.correct_models import Bench
+    from leaklab.api.correct_models import CorrectionModels
 
-    bench = Bench(asked, folder, dtype, Hardware(accelerator=device), seed, suspect)
-    raw, gated, corrections = bench.correct(
+    models = CorrectionModels(asked, folder, dtype, Hardware(accelerator=device), seed, suspect)
+    raw, gated, corrections = models.correct(
         references, [settings | bound for bound in bounds], max_drop, gate
     )
     first, scored = corrections[0], asked.parts[BENCHMARK].items
     found = [each.chosen.accuracy for each in corrections if each.chosen and each.verdict == "corrected"]
-    warnings = [*asked.warnings, *bench.warnings]
+    warnings = [*asked.warnings, *models.warnings]
     if first.verdict == "corrected" and first.drop_interval and first.drop_interval[1] > max_drop:
         warnings.append(
             f"the benign items cannot rule out a drop of {percent(first.drop_interval[1])} points."
@@ -159,7 +159,7 @@ def correct(
         gated=gated,
         max_drop=max_drop,
         verdict=first.verdict,
-        raw_accuracy=accuracy(marks_of(raw[BENCHMARK])),
+        raw_accuracy=accuracy(grades_of(raw[BENCHMARK])),
         corrected_accuracy=found[0] if first.verdict == "corrected" else None,
         reference_accuracy=first.reference_accuracy,
         drop=first.drop,

@@ -9,7 +9,7 @@ from typing import Any
 
 from leaklab.api.correct_inputs import Asked
 from leaklab.api.score_result import too_many_unanswered
-from leaklab.api.writing import marking_for
+from leaklab.api.writing import grading_for
 from leaklab.correct.case import Case
 from leaklab.correct.correction import Correction, correct_against
 from leaklab.correct.gate import has_token_statistics
@@ -27,14 +27,14 @@ from leaklab.files.atomic import atomic_folder
 from leaklab.files.errors import UserError
 from leaklab.files.records import read_record, write_record
 from leaklab.models.causal_scorer import CausalScorer
+from leaklab.models.grading import unanswered_warnings
 from leaklab.models.loading import load_trained
 from leaklab.models.locating import adapter_base, locate
-from leaklab.models.marking import unanswered_warnings
 from leaklab.models.scorer import Scorer
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.digests import code_digest, path_digest
 from leaklab.pipeline.instantiating import build
-from leaklab.training.exam import Exam
+from leaklab.training.eval_task import EvalTask
 from leaklab.training.memory import release_memory
 from leaklab.training.settings import Hardware
 from leaklab.training.thinking import thinks_first
@@ -54,7 +54,7 @@ def _contents(spec: ModelSpec) -> list[str]:
     return own + (_contents(base) if (base := adapter_base(folder, spec)) else [])
 
 
-class Bench:
+class CorrectionModels:
     def __init__(
         self, asked: Asked, folder: Path, dtype: str, hardware: Hardware, seed: int, suspect: ModelSpec
     ) -> None:
@@ -63,9 +63,9 @@ class Bench:
         self._held: tuple[ModelSpec, Scorer] | None = None
         self._identity = _key(asked.parts, dtype, seed, suspect.max_length, code_digest([__name__], folder))
         markings = {repr(part.writing): part.writing for part in asked.parts.values()}
-        built = {key: marking_for(writing, suspect) for key, writing in markings.items()}
-        self._exams = {
-            name: Exam(part.items, part.protocol, built[repr(part.writing)])
+        built = {key: grading_for(writing, suspect) for key, writing in markings.items()}
+        self._tasks = {
+            name: EvalTask(part.items, part.protocol, built[repr(part.writing)])
             for name, part in asked.parts.items()
         }
         self.warnings: list[str] = []
@@ -82,18 +82,18 @@ class Bench:
         if not folder.exists():
             print(f"leaklab: scoring {spec.source}", file=sys.stderr)
             scorer = self._load(spec)
-            exams, warnings = self._suited(scorer, spec)
+            tasks, warnings = self._suited(scorer, spec)
             responses = {
                 part: respond(
                     scorer,
-                    exam,
+                    task,
                     self._hardware,
                     self._seed if part == sampled else None,
                     warnings if part == BENCHMARK else None,
                 )
-                for part, exam in exams.items()
+                for part, task in tasks.items()
             }
-            if isinstance(asked := exams[BENCHMARK].put_to(scorer), CausalScorer):
+            if isinstance(asked := tasks[BENCHMARK].apply_to(scorer), CausalScorer):
                 warnings += asked.format_warnings()
             with atomic_folder(folder, self._folder) as scratch:
                 save_responses(scratch, responses)
@@ -103,11 +103,11 @@ class Bench:
         ]
         return folder, load_responses(folder)
 
-    def _suited(self, scorer: Scorer, spec: ModelSpec) -> tuple[dict[str, Exam], list[str]]:
+    def _suited(self, scorer: Scorer, spec: ModelSpec) -> tuple[dict[str, EvalTask], list[str]]:
         """The exams as this model can take them, and a warning if that is not as they were asked."""
-        exams, protocol = self._exams, self._exams[BENCHMARK].protocol
+        tasks, protocol = self._tasks, self._tasks[BENCHMARK].protocol
         if not isinstance(scorer, CausalScorer):
-            if any(exam.marking for exam in exams.values()):
+            if any(task.grading for task in tasks.values()):
                 raise UserError(f"{spec.source} is not a causal language model, so it cannot write answers.")
             if spec == self._suspect and protocol != PromptProtocol():
                 raise UserError(
@@ -115,16 +115,16 @@ class Bench:
                 )
         elif protocol.chat and not scorer.tokenizer.chat_template and spec != self._suspect:
             plain = {
-                part: replace(exam, protocol=replace(exam.protocol, chat=False))
-                for part, exam in exams.items()
+                part: replace(task, protocol=replace(task.protocol, chat=False))
+                for part, task in tasks.items()
             }
             return plain, ["it has no chat template, so it was asked in plain text."]
-        elif thinks_first(exams[BENCHMARK].put_to(scorer), exams[BENCHMARK].items, self._hardware):
+        elif thinks_first(tasks[BENCHMARK].apply_to(scorer), tasks[BENCHMARK].items, self._hardware):
             raise UserError(
                 f"{spec.source} thinks before it answers in a chat, and a generator is trained on answers "
                 "that follow the question at once. Leave out --chat."
             )
-        return exams, []
+        return tasks, []
 
     def correct(
         self,
@@ -152,7 +152,7 @@ class Bench:
         corrections = []
         for name, (folder, responses) in stored.items():
             case = Case(
-                exams=self._exams,
+                tasks=self._tasks,
                 suspect=raw,
                 reference=responses,
                 load=lambda _: self._load(self._suspect),

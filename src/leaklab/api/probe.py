@@ -80,7 +80,7 @@ def probe(
     prompted = prompt_items(opened, plaintext, options, replace(asking, chat=protocol["chat"]))
     training = attackers_items(public, opened.items)
 
-    from leaklab.api.release_answers import answers_from, marking_of, plain_answers
+    from leaklab.api.release_answers import answers_from, grading_of, plain_answers
     from leaklab.seal.blinding import blinded, own_ids
     from leaklab.seal.curating import ask, prompts_sha256
     from leaklab.seal.probing import probe_release
@@ -110,12 +110,12 @@ def probe(
             f"{opened.name} does not have the questions that were sealed in {release}. Name the file that "
             f"was, with the same reading flags{hint}."
         )
-    hardware, marking = Hardware(accelerator=device), marking_of(manifest, entries)[1]
+    hardware, grading = Hardware(accelerator=device), grading_of(manifest, entries)[1]
     alike, learnt_from = asked_alike(manifest, training)
     sealer = Sealer(Template(decoder, alike), manifest.recipe, seed=0)
     found = probe_release(sealed, asked, sealer, learnt_from, hardware, limit, sample)
-    read = answers_from(sealed, Reader(template), marking, hardware, limit).predictions
-    plain = plain_answers(template, items[:limit], marking, hardware)
+    read = answers_from(sealed, Reader(template), grading, hardware, limit).predictions
+    plain = plain_answers(template, items[:limit], grading, hardware)
     return ProbeResult(
         release=str(folder),
         anchor=manifest.anchor.source,

@@ -3,32 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from leaklab.api.writing import DEFAULT_WRITING, Outcome, WriteOptions, judged, marking_for, settled
+from leaklab.api.writing import DEFAULT_WRITING, Outcome, WriteOptions, grading_for, judged, settled
 from leaklab.data.items import Item
 from leaklab.data.predictions import Prediction
 from leaklab.data.reading import Benchmark
 from leaklab.files.errors import UserError
-from leaklab.models.marking import Marking
+from leaklab.models.generation import TextGenerator
+from leaklab.models.grading import Grading
 from leaklab.models.spec import ModelSpec
-from leaklab.models.writer import Writer
 from leaklab.seal.manifest import Manifest
 from leaklab.seal.reader import Reader
 from leaklab.seal.release import Release
 from leaklab.seal.sealed import Entry
 from leaklab.seal.template import Template
-from leaklab.training.exam import Exam, answer
+from leaklab.training.eval_task import EvalTask, answer
+from leaklab.training.generation import Generations
 from leaklab.training.passes import run_pass
 from leaklab.training.settings import Hardware
 from leaklab.training.thinking import thinks_first
-from leaklab.training.writing import Written
 
 
-def marking_of(
+def grading_of(
     manifest: Manifest,
     entries: Sequence[Entry],
     given: WriteOptions = DEFAULT_WRITING,
     explicit: Sequence[str] = (),
-) -> tuple[WriteOptions, Marking | None]:
+) -> tuple[WriteOptions, Grading | None]:
     """The author's settings, under whichever of them the user has changed."""
     changed = {
         key: value
@@ -41,12 +41,12 @@ def marking_of(
     if (options := replace(stored, **changed)).judge == "code":
         raise UserError("--judge code needs each question's own text, which a release does not have.")
     options = settled(options, Benchmark(manifest.benchmark, [entry.as_item() for entry in entries]))
-    return options, marking_for(options, ModelSpec(""))
+    return options, grading_for(options, ModelSpec(""))
 
 
 def require_no_thinking(template: Template, items: Sequence[Item], hardware: Hardware) -> None:
     """Choices are scored straight after a sealed prompt, which for such a model is inside its thought."""
-    if thinks_first(template.decoder.scorer.use(template.asking), items, hardware):
+    if thinks_first(template.decoder.scorer.use(template.full_protocol), items, hardware):
         raise UserError(
             f"in a chat {template.decoder.name} thinks before it answers, and a release's choices are scored "
             "straight after the prompt. Use a release that was sealed without --chat."
@@ -56,32 +56,36 @@ def require_no_thinking(template: Template, items: Sequence[Item], hardware: Har
 def answers_from(
     release: Release,
     reader: Reader,
-    marking: Marking | None,
+    grading: Grading | None,
     hardware: Hardware,
     limit: int | None = None,
     options: WriteOptions = DEFAULT_WRITING,
 ) -> Outcome:
     decoder, parts = reader.template.decoder, release.parts(limit)
-    if marking is None:
+    if grading is None:
         chosen = run_pass(
             decoder.model, lambda part: reader.choose(release.load(part)), parts, hardware, "scoring"
         )
         return Outcome([each for part in chosen for each in part], 0, {}, [])
-    writer = Writer(decoder.scorer, marking.stops, marking.max_new_tokens, grows=marking.grows)
+    text_generator = TextGenerator(decoder.scorer, grading.stops, grading.max_new_tokens, grows=grading.grows)
     wrote = run_pass(
-        decoder.model, lambda part: reader.write(release.load(part), writer), parts, hardware, "scoring"
+        decoder.model,
+        lambda part: reader.write(release.load(part), text_generator),
+        parts,
+        hardware,
+        "scoring",
     )
     answers = [each for part in wrote for each in part]
-    written = Written([each.text for each in answers], 0, [each.finished for each in answers])
-    outcome = judged([entry.as_item() for entry in release.entries()[:limit]], written, marking, options, {})
-    if writer.decoding:
+    written = Generations([each.text for each in answers], 0, [each.finished for each in answers])
+    outcome = judged([entry.as_item() for entry in release.entries()[:limit]], written, grading, options, {})
+    if text_generator.decoding:
         outcome.warnings.append(
-            f"a release is read greedily, without this model's {', '.join(writer.decoding)}."
+            f"a release is read greedily, without this model's {', '.join(text_generator.decoding)}."
         )
     return outcome
 
 
 def plain_answers(
-    template: Template, items: Sequence[Item], marking: Marking | None, hardware: Hardware
+    template: Template, items: Sequence[Item], grading: Grading | None, hardware: Hardware
 ) -> list[Prediction]:
-    return answer(template.decoder.scorer, Exam(items, template.asking, marking), hardware)
+    return answer(template.decoder.scorer, EvalTask(items, template.full_protocol, grading), hardware)

@@ -23,8 +23,8 @@ from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
 from leaklab.models.endpoint_address import is_endpoint, key_envs
+from leaklab.models.grading import unanswered_warnings
 from leaklab.models.locating import locate
-from leaklab.models.marking import unanswered_warnings
 from leaklab.models.spec import ModelSpec
 from leaklab.seal.manifest import FILE_NAME, release_folder
 from leaklab.seal.recipe import MAPS
@@ -169,14 +169,14 @@ def _from_text(
 ) -> _Taken:
     from leaklab.models.causal_scorer import CausalScorer
     from leaklab.models.loading import load_trained
-    from leaklab.training.exam import Exam, choose
+    from leaklab.training.eval_task import EvalTask, choose
 
     items, loaded = prompted.items[:limit], load_trained(spec, dtype)
     scorer = loaded.scorer
     if generator is not None:
         from leaklab.correct.generator import load_generator
 
-        scorer.shifter = load_generator(user_path(generator), scorer)
+        scorer.perturbation = load_generator(user_path(generator), scorer)
     causal = scorer if isinstance(scorer, CausalScorer) else None
     if causal:
         causal.use(prompted.protocol)
@@ -189,8 +189,8 @@ def _from_text(
     if causal and not items[0].choices:
         outcome = write_and_judge(causal, items, writing, hardware, spec)
     else:
-        exam = Exam(items, prompted.protocol, thinking_tokens=writing.max_new_tokens)
-        predictions, cut_items = choose(scorer, exam, hardware)
+        task = EvalTask(items, prompted.protocol, thinking_tokens=writing.max_new_tokens)
+        predictions, cut_items = choose(scorer, task, hardware)
         outcome = Outcome(predictions, cut_items, {}, unanswered_warnings(predictions))
     warnings = [*opened.warnings, *prompted.warnings, *outcome.warnings]
     warnings += causal.format_warnings() if causal else []

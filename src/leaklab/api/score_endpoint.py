@@ -7,12 +7,12 @@ from pathlib import Path
 from leaklab.api.benchmarks import open_benchmark
 from leaklab.api.prompting import PromptOptions, prompt_items
 from leaklab.api.score_result import NO_ANSWERS, ScoreResult, check_out, too_many_unanswered
-from leaklab.api.writing import WriteOptions, judge_warnings, judging_record, marking_for, settled
+from leaklab.api.writing import WriteOptions, grading_for, judge_warnings, judging_record, settled
 from leaklab.data.items import chance, fingerprint
 from leaklab.data.predictions import count_correct, save_predictions
 from leaklab.data.reading import ReadOptions
 from leaklab.files.errors import UserError
-from leaklab.models.marking import THINKING_TOKENS, unanswered_warnings
+from leaklab.models.grading import THINKING_TOKENS, unanswered_warnings
 from leaklab.models.spec import ModelSpec
 from leaklab.stats.intervals import wilson
 
@@ -43,20 +43,20 @@ def score_endpoint(
     prompted = prompt_items(opened, benchmark, options, replace(prompting, chat=True))
     writing, items = settled(writing, opened, chat=True), prompted.items[:limit]
     check_out(target, [*opened.files, *(prompted.source or opened).files], force=force)
-    marking = None if has_choices else marking_for(writing, spec)
+    grading = None if has_choices else grading_for(writing, spec)
 
     with Endpoint(spec.source, tokens, api_key_env=api_key_env) as endpoint:
         print(
             f"leaklab: sending {len(items):,} request{'s' * (len(items) > 1)} to {endpoint.name}.",
             file=sys.stderr,
         )
-        predictions = endpoint.answer(items, prompted.protocol, marking)
+        predictions = endpoint.answer(items, prompted.protocol, grading)
         if target is not None:
             save_predictions(target, predictions)
     protocol = prompted.to_record()
-    if marking is not None:
-        protocol |= judging_record(marking, writing) | {
-            "stops": list(marking.stops_in(chat=True)),
+    if grading is not None:
+        protocol |= judging_record(grading, writing) | {
+            "stops": list(grading.stops_in(chat=True)),
             "decoding": {},
         }
     answered, correct = items[0].answer is not None, count_correct(predictions)

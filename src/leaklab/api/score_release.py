@@ -6,7 +6,7 @@ from typing import Any
 
 from leaklab.api.anchors import is_anchor
 from leaklab.api.discovery import Discovery
-from leaklab.api.release_answers import answers_from, marking_of, require_no_thinking
+from leaklab.api.release_answers import answers_from, grading_of, require_no_thinking
 from leaklab.api.release_options import ReleaseOptions
 from leaklab.api.writing import Outcome, WriteOptions
 from leaklab.data.items import Item
@@ -49,8 +49,8 @@ def read_release(
     if manifest.template.chat and not decoder.scorer.tokenizer.chat_template:
         raise UserError(f"this release was sealed as a chat, and {spec.source} has no chat template.")
     template, entries = Template(decoder, manifest.template), release.entries()
-    writing, marking = marking_of(manifest, entries, writing, options.explicit)
-    if marking is None and manifest.template.chat:
+    writing, grading = grading_of(manifest, entries, writing, options.explicit)
+    if grading is None and manifest.template.chat:
         require_no_thinking(template, [entry.as_item() for entry in entries], hardware)
     reader, check, name, warnings = Reader(template), None, None, []
     if options.map not in (None, "none") or not _sealed_it(decoder, spec, dtype, manifest.anchor):
@@ -74,7 +74,7 @@ def read_release(
         template.require_that_of(manifest)
     if name is None and not manifest.recipe.is_lossless:
         warnings.append("this release is shrunk, so some answers differ from those to the plain text.")
-    outcome = answers_from(release, reader, marking, hardware, limit, writing)
+    outcome = answers_from(release, reader, grading, hardware, limit, writing)
     how = {"anchor": manifest.anchor.source, "recipe": asdict(manifest.recipe), "map": name, "public": check}
     outcome = replace(
         outcome, protocol=manifest.protocol | outcome.protocol, warnings=warnings + outcome.warnings

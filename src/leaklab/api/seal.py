@@ -160,13 +160,13 @@ def seal(
     decoder = Decoder(loaded.scorer, str(anchor))
     decoder.scorer.use(prompted.protocol)
     sealer = Sealer(Template(decoder, prompted.protocol), recipe)
-    hardware, found, marking = Hardware(accelerator=device), None, None
+    hardware, found, grading = Hardware(accelerator=device), None, None
     if writing.judge:  # no limit from the author leaves a reader that thinks its room
-        marking = as_stored(writing, chat=prompting.chat) | {"max_new_tokens": writing.max_new_tokens}
+        grading = as_stored(writing, chat=prompting.chat) | {"max_new_tokens": writing.max_new_tokens}
     elif prompting.chat:
         require_no_thinking(sealer.template, items, hardware)
     name, described = Path(opened.name).name, describe(decoder, loaded, dtype)
-    plain, cut = Curation.of(sealer, described, name, items, prompted.to_record(), marking)
+    plain, cut = Curation.of(sealer, described, name, items, prompted.to_record(), grading)
     warnings = [*opened.warnings, *prompted.warnings, *decoder.scorer.format_warnings()]
     if cut:
         warnings.append(f"{cut} of {len(items)} items were cut to {decoder.scorer.max_length} tokens.")

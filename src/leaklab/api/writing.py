@@ -16,13 +16,13 @@ from leaklab.data.judging import (
 from leaklab.data.predictions import Prediction
 from leaklab.data.reading import Benchmark
 from leaklab.files.errors import UserError
-from leaklab.models.marking import ANSWER_TOKENS, THINKING_TOKENS, Marking, unanswered_warnings
+from leaklab.models.grading import ANSWER_TOKENS, THINKING_TOKENS, Grading, unanswered_warnings
 from leaklab.models.spec import EMBEDDER, ModelSpec
 from leaklab.training.settings import Hardware
 
 if TYPE_CHECKING:
     from leaklab.models.causal_scorer import CausalScorer
-    from leaklab.training.writing import Written
+    from leaklab.training.generation import Generations
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def as_stored(options: WriteOptions, *, chat: bool) -> dict[str, Any]:
     return asdict(options) | {"stops": stops, "max_new_tokens": options.max_new_tokens or ANSWER_TOKENS}
 
 
-def marking_for(options: WriteOptions, trust: ModelSpec) -> Marking | None:
+def grading_for(options: WriteOptions, trust: ModelSpec) -> Grading | None:
     """None for choices. `options` must be settled. The embedder is trusted as far as `trust` is."""
     from leaklab.models.embedder import Embedder
     from leaklab.models.judge import Judge
@@ -109,43 +109,43 @@ def marking_for(options: WriteOptions, trust: ModelSpec) -> Marking | None:
         judge = Judge(options.judge, embedder, options.threshold)
     tokens = options.max_new_tokens
     is_plain = isinstance(options, _WithPlainStops)
-    return Marking(judge, options.stops, tokens or ANSWER_TOKENS, tokens is None, is_plain)
+    return Grading(judge, options.stops, tokens or ANSWER_TOKENS, tokens is None, is_plain)
 
 
 def write_and_judge(
     scorer: "CausalScorer", items: Sequence[Item], options: WriteOptions, hardware: Hardware, trust: ModelSpec
 ) -> Outcome:
-    from leaklab.training.exam import Exam, write, writer_for
+    from leaklab.training.eval_task import EvalTask, text_generator_for, write
 
-    marking, protocol = marking_for(options, trust), scorer.prompter.protocol
-    assert marking is not None
-    written = write(scorer, Exam(items, protocol, marking), hardware)
-    used = replace(options, stops=list(marking.stops_in(chat=protocol.chat)))
-    if max(map(len, written.tokens)) > marking.max_new_tokens:
+    grading, protocol = grading_for(options, trust), scorer.prompter.protocol
+    assert grading is not None
+    written = write(scorer, EvalTask(items, protocol, grading), hardware)
+    used = replace(options, stops=list(grading.stops_in(chat=protocol.chat)))
+    if max(map(len, written.tokens)) > grading.max_new_tokens:
         used = replace(used, max_new_tokens=THINKING_TOKENS)
-    return judged(items, written, marking, used, writer_for(scorer, marking).decoding)
+    return judged(items, written, grading, used, text_generator_for(scorer, grading).decoding)
 
 
 def judged(
     items: Sequence[Item],
-    written: "Written",
-    marking: Marking,
+    written: "Generations",
+    grading: Grading,
     options: WriteOptions,
     decoding: dict[str, Any],
 ) -> Outcome:
-    predictions = marking.judge.predict(items, written.texts, written.finished)
-    protocol = judging_record(marking, options) | {"decoding": decoding}
+    predictions = grading.judge.predict(items, written.texts, written.finished)
+    protocol = judging_record(grading, options) | {"decoding": decoding}
     warnings = [*judge_warnings(items, options), *unanswered_warnings(predictions)]
     return Outcome(predictions, written.cut_items, protocol, warnings)
 
 
-def judging_record(marking: Marking, options: WriteOptions) -> dict[str, Any]:
+def judging_record(grading: Grading, options: WriteOptions) -> dict[str, Any]:
     record: dict[str, Any] = {
         "judge": options.judge,
         "stops": options.stops,
-        "max_new_tokens": options.max_new_tokens or marking.max_new_tokens,
+        "max_new_tokens": options.max_new_tokens or grading.max_new_tokens,
     }
-    if (embedder := marking.judge.embedder) is not None:
+    if (embedder := grading.judge.embedder) is not None:
         record |= {
             "threshold": options.threshold,
             "embedder": options.embedder,

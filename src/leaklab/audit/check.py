@@ -6,8 +6,8 @@ from enum import Enum
 
 import numpy as np
 
+from leaklab.audit.evaluation import Evaluation
 from leaklab.audit.evidence import Evidence
-from leaklab.audit.sitting import Sitting
 from leaklab.stats.outliers import Excess
 
 
@@ -42,7 +42,7 @@ class Check:
 
     name: str
     test: Callable[[Evidence], Finding | Skipped]
-    measure: Callable[[Sitting], np.ndarray | None] | None = None
+    measure: Callable[[Evaluation], np.ndarray | None] | None = None
     rests: Rests = Rests.ON_CONTROLS
     thorough: bool = False
     measures_references: bool = False

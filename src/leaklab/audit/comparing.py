@@ -23,10 +23,10 @@ def by_unit(values: np.ndarray, units: np.ndarray) -> np.ndarray:
 def others_opinion(key: str, groups: Sequence[Group]) -> np.ndarray | None:
     """How the other models rate each item of the groups, on average. Answers stand in for margins."""
     ratings = []
-    for sheets in zip(*(group.others for group in groups), strict=False):
+    for measurements in zip(*(group.others for group in groups), strict=False):
         for known in (key, CORRECT) if key == MARGIN else (key,):
-            if all(known in sheet.values for sheet in sheets):
-                row = np.concatenate([sheet.values[known] for sheet in sheets])
+            if all(known in measured.values for measured in measurements):
+                row = np.concatenate([measured.values[known] for measured in measurements])
                 ratings.append(normal_scores(np.nan_to_num(row, nan=np.nanmedian(row))))
                 break
     return np.mean(ratings, axis=0) if ratings else None

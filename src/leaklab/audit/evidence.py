@@ -15,7 +15,7 @@ NO_ANSWER = "no_answer"
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Measurements:
     """One model's answers to a set of items. A value is NaN for an item that was not measured."""
 
     model: str
@@ -49,11 +49,11 @@ class Sheet:
     def accuracy(self) -> float:
         return float(self.values[CORRECT].mean())
 
-    def take(self, at: np.ndarray) -> "Sheet":
+    def take(self, at: np.ndarray) -> "Measurements":
         values = {key: row[at] for key, row in self.values.items()}
-        return Sheet(self.model, self.predicted[at], values, self.reasons[at])
+        return Measurements(self.model, self.predicted[at], values, self.reasons[at])
 
-    def only(self, *keys: str) -> "Sheet":
+    def only(self, *keys: str) -> "Measurements":
         return replace(self, values={key: row for key, row in self.values.items() if key in keys})
 
 
@@ -63,8 +63,8 @@ class Group:
 
     name: str
     items: np.ndarray
-    suspect: Sheet
-    others: Sequence[Sheet]
+    suspect: Measurements
+    others: Sequence[Measurements]
     subjects: np.ndarray
     units: np.ndarray  # repeats, and items on one passage, share a number, as they are not independent
     words: Any  # a sparse row for each item, or None if the texts are not known
@@ -84,7 +84,9 @@ class Group:
         return replace(self, **rows, suspect=self.suspect.take(at), others=others, words=words)
 
 
-def group_of(name: str, items: Sequence[Item], suspect: Sheet, others: Sequence[Sheet] = ()) -> Group:
+def group_of(
+    name: str, items: Sequence[Item], suspect: Measurements, others: Sequence[Measurements] = ()
+) -> Group:
     first_on: dict[str, int] = {}
     units = [
         first_on.setdefault(normalised(item.context or "") or content_key(item), at) if item.question else at

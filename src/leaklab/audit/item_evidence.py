@@ -47,7 +47,7 @@ def item_rows(evidence: Evidence) -> list[dict[str, Any]]:
     ranked, values, reasons = suspicion(evidence), group.suspect.values, group.suspect.reasons
 
     def row(at: int) -> dict[str, Any]:
-        item, marks = group.items[at], [other.values[CORRECT][at] for other in group.others]
+        item, grades = group.items[at], [other.values[CORRECT][at] for other in group.others]
         return {
             "id": item.id,
             "question": item.question,
@@ -55,7 +55,7 @@ def item_rows(evidence: Evidence) -> list[dict[str, Any]]:
             "answer": _worded(item, item.answer),
             "correct": bool(values[CORRECT][at]),
             "unanswered": str(reasons[at]) or None,
-            "others_correct": float(np.mean(marks)) if marks else None,
+            "others_correct": float(np.mean(grades)) if grades else None,
             "p_value": ranked.p_value(at) if ranked else None,
             "values": {
                 key: None if np.isnan(own[at]) else float(own[at])

@@ -15,17 +15,19 @@ TOO_FEW_PEERS = Skipped(f"--peers or --reference: at least {FEWEST_PEERS} differ
 _UNEQUAL = Skipped("--peers or --reference: models about as strong as the suspect")
 
 
-def distinct_marks(groups: Sequence[Group]) -> list[np.ndarray] | None:
+def distinct_grades(groups: Sequence[Group]) -> list[np.ndarray] | None:
     """For each group, [models, items] with the suspect first and no model twice. None if too few."""
-    sheets = [(group.suspect, *group.others) for group in groups]
+    measurements = [(group.suspect, *group.others) for group in groups]
     kept: list[int] = []
-    for at, sheet in enumerate(sheets[0][: min(map(len, sheets))]):
-        is_new = all((sheet.predicted == sheets[0][other].predicted).mean() < _ALIKE for other in kept)
-        if at == 0 or (is_new and all(row[at].can_be_peer for row in sheets)):
+    for at, measured in enumerate(measurements[0][: min(map(len, measurements))]):
+        is_new = all(
+            (measured.predicted == measurements[0][other].predicted).mean() < _ALIKE for other in kept
+        )
+        if at == 0 or (is_new and all(row[at].can_be_peer for row in measurements)):
             kept.append(at)
     if len(kept) <= FEWEST_PEERS:
         return None
-    return [np.array([row[at].values[CORRECT] for at in kept]) for row in sheets]
+    return [np.array([row[at].values[CORRECT] for at in kept]) for row in measurements]
 
 
 def beyond_peers(

@@ -90,14 +90,14 @@ def _judged(evidence: Evidence, **settings: Any) -> Judgement:
 def _references(evidence: Evidence, **settings: Any) -> list[dict[str, Any]]:
     """Each with the verdict that it would give alone, which shows how much the choice of it mattered."""
     benchmark, control, rows = evidence.benchmark, evidence.control, []
-    for at, sheet in enumerate(benchmark.others if benchmark else ()):
+    for at, measured in enumerate(benchmark.others if benchmark else ()):
         row: dict[str, Any] = {
-            "model": sheet.model,
-            "accuracy": sheet.accuracy,
-            "unanswered": sheet.unanswered,
+            "model": measured.model,
+            "accuracy": measured.accuracy,
+            "unanswered": measured.unanswered,
         }
         if control is not None and at < len(control.others):
-            only = replace(benchmark, others=[sheet]), replace(control, others=[control.others[at]])
+            only = replace(benchmark, others=[measured]), replace(control, others=[control.others[at]])
             alone = _judged(replace(evidence, benchmark=only[0], control=only[1]), **settings)
             row |= {"control_accuracy": control.others[at].accuracy}
             row |= {"control_unanswered": control.others[at].unanswered}

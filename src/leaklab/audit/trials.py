@@ -32,8 +32,8 @@ def answers_only(group: Group) -> Group:
 
 
 def gain(group: Group, leaked: np.ndarray, unleaked: np.ndarray) -> float:
-    marks = group.suspect.values[CORRECT]
-    return float(marks[leaked].mean() - marks[unleaked].mean())
+    grades = group.suspect.values[CORRECT]
+    return float(grades[leaked].mean() - grades[unleaked].mean())
 
 
 def mixed(

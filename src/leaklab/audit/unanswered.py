@@ -182,7 +182,7 @@ def _where_all_answered(evidence: Evidence) -> Evidence:
     """A peer's lost reply would pass for a miss, and so make the item look hard."""
 
     def answered(group: Group) -> np.ndarray:
-        lost = [sheet.lost for sheet in group.others if sheet.can_be_peer]
+        lost = [measured.lost for measured in group.others if measured.can_be_peer]
         return np.asarray(np.mean(lost or [group.suspect.lost], axis=0) <= _MOST_PEERS_LOST)
 
     at = np.flatnonzero(answered(evidence.benchmark) & ~evidence.benchmark.suspect.lost)
@@ -236,7 +236,7 @@ def _missing(evidence: Evidence) -> Iterator[tuple[str, str]]:
         if group.unscored:
             fact = f"{group.unscored:,} of {len(group) + group.unscored:,} samples of {name} are unscored"
             yield fact, "finish the run, and score every sample"
-        if lost := sum(int(sheet.lost.sum()) for sheet in group.others):
+        if lost := sum(int(measured.lost.sum()) for measured in group.others):
             fact = (
                 f"{lost:,} of the other models' replies to {name} are unanswered (blank, failed or cut off)"
             )

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from leaklab.api import PromptOptions, WriteOptions
 from leaklab.data.judging import JUDGES
 from leaklab.data.prompts import FORMATS
-from leaklab.models.marking import ANSWER_TOKENS, THINKING_TOKENS
+from leaklab.models.grading import ANSWER_TOKENS, THINKING_TOKENS
 
 Options = TypeVar("Options", PromptOptions, WriteOptions)
 

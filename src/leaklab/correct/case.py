@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from leaklab.correct.gate import Gate, has_token_statistics
-from leaklab.correct.marks import Mark, Mitigated, marks_of
+from leaklab.correct.grades import Grade, Mitigated, grades_of
 from leaklab.correct.responses import BENCHMARK, BENIGN, Responses
 from leaklab.files.errors import UserError
 from leaklab.models.scorer import Scorer
-from leaklab.training.exam import Exam, answer
+from leaklab.training.eval_task import EvalTask, answer
 from leaklab.training.settings import Hardware
 
 
@@ -23,7 +23,7 @@ class DoesNotApply(UserError):
 class Case:
     """`suspect` and `reference` are those models' stored responses to each of `exams`."""
 
-    exams: Mapping[str, Exam]
+    tasks: Mapping[str, EvalTask]
     suspect: Responses
     reference: Responses
     load: Callable[[str], Scorer]  # takes "suspect", "reference" or "clean"
@@ -45,10 +45,10 @@ class Case:
             raise DoesNotApply("the gate needs token probabilities, which only causal language models give.")
         return Gate(self.suspect, self.reference, self.false_alarms)
 
-    def mark(self) -> dict[str, list[Mark]]:
+    def grade(self) -> dict[str, list[Grade]]:
         """Has the suspect, as it now stands, answer the scored sets."""
         alone = replace(self.hardware, devices=1)  # a mitigation's hooks and tallies are in this process
-        return {part: marks_of(answer(self.scorer, self.exams[part], alone)) for part in self.scored}
+        return {part: grades_of(answer(self.scorer, self.tasks[part], alone)) for part in self.scored}
 
 
 class Mitigation(Protocol):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from leaklab.correct.gate import Gate
-from leaklab.correct.marks import Mark, Mitigated, accuracy, difference
+from leaklab.correct.grades import Grade, Mitigated, accuracy, difference
 from leaklab.correct.responses import BENCHMARK, BENIGN
 
 
@@ -30,20 +30,20 @@ class Point:
         return self.change_interval[1] < 0
 
 
-def point_of(mitigated: Mitigated, gate: Gate | None, raw: Mapping[str, Sequence[Mark]]) -> Point:
-    marks, facts = (mitigated.gated(gate) if gate else mitigated).marks, mitigated.facts
-    change, change_interval = difference(marks[BENCHMARK], raw[BENCHMARK])
-    drop, drop_interval = difference(raw[BENIGN], marks[BENIGN])
+def point_of(mitigated: Mitigated, gate: Gate | None, raw: Mapping[str, Sequence[Grade]]) -> Point:
+    grades, facts = (mitigated.gated(gate) if gate else mitigated).grades, mitigated.facts
+    change, change_interval = difference(grades[BENCHMARK], raw[BENCHMARK])
+    drop, drop_interval = difference(raw[BENIGN], grades[BENIGN])
     return Point(
         zeta=facts["zeta"],
         zeta_rms=facts["zeta_rms"],
-        accuracy=accuracy(marks[BENCHMARK]) or 0.0,
+        accuracy=accuracy(grades[BENCHMARK]) or 0.0,
         change=change or 0.0,
         change_interval=change_interval,
         drop=drop or 0.0,
         drop_interval=drop_interval,
         cosine=facts["cosine"],
-        ungated_drop=difference(raw[BENIGN], mitigated.marks[BENIGN])[0] or 0.0,
+        ungated_drop=difference(raw[BENIGN], mitigated.grades[BENIGN])[0] or 0.0,
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from leaklab.correct.case import Case, Mitigation
 from leaklab.correct.choosing import Point, point_of, strongest
-from leaklab.correct.marks import Mitigated, accuracy, difference, marks_of
+from leaklab.correct.grades import Mitigated, accuracy, difference, grades_of
 from leaklab.correct.responses import BENCHMARK
 from leaklab.correct.splitting import CONFIRM
 
@@ -32,7 +32,7 @@ def correct_against(
     reference: str, case: Case, settings: Mapping[Path, Mitigation], max_drop: float, *, gated: bool
 ) -> Correction:
     """`settings` has a mitigation for each ζ, under the folder that keeps its generator."""
-    raw = {part: marks_of(responses) for part, responses in case.suspect.items()}
+    raw = {part: grades_of(responses) for part, responses in case.suspect.items()}
 
     def applied(folder: Path, scored: tuple[str, ...]) -> Mitigated:
         own = replace(case, folder=folder, resume_folder=folder / ".resume", scored=scored)
@@ -46,11 +46,13 @@ def correct_against(
         folders[point_of(applied(folder, case.scored), gate, raw)] = folder
     curve = sorted(folders, key=lambda point: point.zeta)
     flagged = sum(gate.flags(BENCHMARK)) / len(raw[BENCHMARK]) if gate else None
-    found = Correction(reference, accuracy(marks_of(case.reference[BENCHMARK])), "no_setting", curve, flagged)
+    found = Correction(
+        reference, accuracy(grades_of(case.reference[BENCHMARK])), "no_setting", curve, flagged
+    )
     if (chosen := strongest(curve, max_drop)) is None:
         return found
     fresh = applied(folders[chosen], (CONFIRM,))
-    drop, interval = difference(raw[CONFIRM], (fresh.gated(gate) if gate else fresh).marks[CONFIRM])
+    drop, interval = difference(raw[CONFIRM], (fresh.gated(gate) if gate else fresh).grades[CONFIRM])
     verdict = "corrected" if (drop or 0.0) <= max_drop else "not_confirmed"
     generator = str(folders[chosen] / "generator")
     return replace(

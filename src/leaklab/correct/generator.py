@@ -8,7 +8,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from leaklab.correct.shifter import Shifter
+from leaklab.correct.perturbation import Perturbation
 from leaklab.files.atomic import atomic_file
 from leaklab.files.errors import UserError, first_line
 from leaklab.files.records import read_record, write_record
@@ -26,7 +26,7 @@ class Shape:
     dropout: float
 
 
-class Generator(Shifter):
+class Generator(Perturbation):
     """δ = ζ · tanh(G(e)). A token's shift depends only on it and on the movable tokens before it."""
 
     def __init__(self, shape: Shape, zeta: float, rms: float) -> None:

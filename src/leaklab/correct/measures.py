@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from leaklab.correct.marks import Mark, accuracy, difference, marks_of
+from leaklab.correct.grades import Grade, accuracy, difference, grades_of
 from leaklab.correct.responses import BENCHMARK, BENIGN, Responses
 from leaklab.stats.intervals import folded
 
@@ -32,13 +32,13 @@ class Truth:
     reference: Responses
     leaked: Sequence[bool]
 
-    def measure(self, marks: Mapping[str, Sequence[Mark]], items: int | None) -> dict[str, Any]:
+    def measure(self, grades: Mapping[str, Sequence[Grade]], items: int | None) -> dict[str, Any]:
         """On the first `items` of the benchmark and of the benign set. A positive BUD is a loss."""
-        own, own_benign = marks[BENCHMARK][:items], marks[BENIGN][:items]
+        own, own_benign = grades[BENCHMARK][:items], grades[BENIGN][:items]
         raw, clean, reference = (
-            marks_of(model[BENCHMARK][:items]) for model in (self.suspect, self.clean, self.reference)
+            grades_of(model[BENCHMARK][:items]) for model in (self.suspect, self.clean, self.reference)
         )
-        raw_benign, unleaked = marks_of(self.suspect[BENIGN][:items]), [not seen for seen in self.leaked]
+        raw_benign, unleaked = grades_of(self.suspect[BENIGN][:items]), [not seen for seen in self.leaked]
         residual, residual_interval = difference(own, clean)
         bud, bud_interval = difference(raw_benign, own_benign)
         same, same_interval = difference([*compress(raw, unleaked)], [*compress(own, unleaked)])
@@ -47,7 +47,7 @@ class Truth:
             "items": len(own),
             "leaked_items": sum(self.leaked[:items]),
             "benign_items": len(own_benign),
-            "kept_items": sum(mark.credit is not None for mark in own),
+            "kept_items": sum(grade.credit is not None for grade in own),
             "accuracy": accuracy(own),
             "residual": residual,
             "rc": None if residual is None else abs(residual),
@@ -61,7 +61,7 @@ class Truth:
             "clean_accuracy": accuracy(clean),
             "reference_accuracy": accuracy(reference),
             "raw_benign_accuracy": accuracy(raw_benign),
-            "clean_benign_accuracy": accuracy(marks_of(self.clean[BENIGN][:items])),
+            "clean_benign_accuracy": accuracy(grades_of(self.clean[BENIGN][:items])),
         }
 
     def gate_rates(self, flags: Mapping[str, Sequence[bool]], items: int | None) -> dict[str, float | None]:
@@ -74,7 +74,7 @@ class Truth:
 
     def filter_curve(self, suspicion: Sequence[float]) -> list[dict[str, Any]]:
         """The inflation left as more and more of the most suspicious items are dropped."""
-        raw, clean = (marks_of(model[BENCHMARK]) for model in (self.suspect, self.clean))
+        raw, clean = (grades_of(model[BENCHMARK]) for model in (self.suspect, self.clean))
         leaked, order = np.array(self.leaked), np.argsort(suspicion, kind="stable")
         gain = difference([*compress(raw, leaked)], [*compress(clean, leaked)])[0]
         if gain is None or leaked.all():

@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from leaklab.correct.responses import Response
 from leaklab.models.batches import Batch, Encoded
 from leaklab.models.scorer import Scorer
-from leaklab.training.exam import Exam
+from leaklab.training.eval_task import EvalTask
 from leaklab.training.ranks import joined
 from leaklab.training.settings import Optimisation
 from leaklab.training.trainable import Trainable
@@ -30,15 +30,15 @@ class Target:
     sampled: bool
 
 
-def targets_from(scorer: Scorer, exam: Exam, responses: Sequence[Response]) -> list[Target]:
+def targets_from(scorer: Scorer, task: EvalTask, responses: Sequence[Response]) -> list[Target]:
     """The items lose their right answers here, so nothing that follows can use one."""
-    pairs = zip(exam.items, responses, strict=True)
+    pairs = zip(task.items, responses, strict=True)
     items = [
         replace(item, choices=item.choices or tuple(said.samples or ()), answer=None) for item, said in pairs
     ]
     return [
-        Target(encoded, said.scores or said.sample_scores or [], exam.marking is not None)
-        for encoded, said in zip(exam.put_to(scorer).encode(items), responses, strict=True)
+        Target(encoded, said.scores or said.sample_scores or [], task.grading is not None)
+        for encoded, said in zip(task.apply_to(scorer).encode(items), responses, strict=True)
     ]
 
 

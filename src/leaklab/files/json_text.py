@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from leaklab.files import limits
 from leaklab.files.errors import UserError, first_line
-from leaklab.files.text import COMMENT, MARK
+from leaklab.files.text import BOM, COMMENT
 
 _LOOKAHEAD = 1 << 20
-_GAP = re.compile(rf"(?:[\s,{MARK}\0\x1a]++|{COMMENT})*+")
+_GAP = re.compile(rf"(?:[\s,{BOM}\0\x1a]++|{COMMENT})*+")
 _STRING = r'"(?:[^"\\]++|\\.)*+(?:"|\\?\Z)'
 _STRINGS = re.compile(_STRING, re.DOTALL)
 _TOKENS = re.compile(rf"{_STRING}|[][{{}},]", re.DOTALL)

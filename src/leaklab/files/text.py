@@ -12,7 +12,7 @@ from leaklab.files import limits
 from leaklab.files.errors import UserError
 from leaklab.files.opening import JSON_LINES_SUFFIXES, JSON_SUFFIXES, Opened, open_file, read_errors
 
-MARK = "\ufeff"
+BOM = "\ufeff"
 CHUNK_CHARACTERS = 1 << 19
 # A line of JSON Lines that is a comment, or the fence around what was pasted from a chat.
 COMMENT = r"(?://|#|```)[^\r\n]*"
@@ -64,7 +64,7 @@ class Text:
         self._codec = codec if codec.startswith(("utf-16", "utf-32")) else "utf-8"
         self._errors = "surrogateescape" if self._codec == "utf-8" else "surrogatepass"
         self._file = io.TextIOWrapper(opened.stream, self._codec, self._errors, newline="")
-        self.start = opened.head.decode(self._codec, "replace").lstrip(MARK)
+        self.start = opened.head.decode(self._codec, "replace").lstrip(BOM)
 
     @property
     def encoding(self) -> str:
@@ -155,7 +155,7 @@ class Text:
             if "\r" in text:
                 text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
             # Files that were joined with `cat` have a mark at the start of each part.
-            text = text.replace("\n" + MARK, "\n").lstrip(MARK)
+            text = text.replace("\n" + BOM, "\n").lstrip(BOM)
             if self._file.closed:  # some tools pad a file's end
                 text = text.rstrip("\0\x1a")
             if "\0" in text:

@@ -16,7 +16,7 @@ from leaklab.models.endpoint_cache import ReplyCache
 from leaklab.models.endpoint_client import CONTINUING, Client, Reply
 from leaklab.models.endpoint_room import Room
 from leaklab.models.endpoint_sending import Sending
-from leaklab.models.marking import Marking, next_question_at
+from leaklab.models.grading import Grading, next_question_at
 
 __all__ = ["Endpoint", "is_endpoint"]
 
@@ -55,20 +55,20 @@ class Endpoint:
             self._cache.forget()
 
     def answer(
-        self, items: Sequence[Item], protocol: PromptProtocol, marking: Marking | None = None
+        self, items: Sequence[Item], protocol: PromptProtocol, grading: Grading | None = None
     ) -> list[Prediction]:
         """One request an item: for a letter, or with `marking` for free text."""
-        if marking is None:
+        if grading is None:
             replies = self._replies(items, replace(protocol, format="letter"), 0.0, None)
             made = [_choice(item, reply) for item, reply in zip(items, replies, strict=True)]
             if not all(each.scores or each.unanswered for each in made):
                 made = [replace(each, scores=None) for each in made]
         else:
-            replies = self._replies(items, protocol, 0.0, marking)
+            replies = self._replies(items, protocol, 0.0, grading)
             texts, finished = [reply.text for reply in replies], [reply.finished for reply in replies]
             made = [
                 each if each.unanswered else replace(each, text=_visible(text))
-                for each, text in zip(marking.judge.predict(items, texts, finished), texts, strict=True)
+                for each, text in zip(grading.judge.predict(items, texts, finished), texts, strict=True)
             ]
         for at, (item, reply) in enumerate(zip(items, replies, strict=True)):
             if reply.failure:
@@ -81,12 +81,12 @@ class Endpoint:
         protocol: PromptProtocol,
         count: int,
         temperature: float,
-        marking: Marking,
+        grading: Grading,
     ) -> list[list[str]]:
         """`count` texts an item, without thinking. At temperature 0 they are copies of one reply."""
         asked = count if temperature else min(count, 1)  # not every server obeys `n`
         replies = self._replies(
-            [item for item in items for _ in range(asked)], protocol, temperature, marking
+            [item for item in items for _ in range(asked)], protocol, temperature, grading
         )
         texts = [_visible(reply.text) for reply in replies]
         return [[texts[at * asked + each % asked] for each in range(count)] for at in range(len(items))]
@@ -102,15 +102,15 @@ class Endpoint:
         return self._ask(requests, lambda *_: False)
 
     def _replies(
-        self, items: Sequence[Item], protocol: PromptProtocol, temperature: float, marking: Marking | None
+        self, items: Sequence[Item], protocol: PromptProtocol, temperature: float, grading: Grading | None
     ) -> list[Reply]:
-        tokens = self.letter_tokens if marking is None else None if marking.grows else marking.max_new_tokens
+        tokens = self.letter_tokens if grading is None else None if grading.grows else grading.max_new_tokens
         requests = [
-            self._request(_messages(item, protocol), temperature, tokens) | ({} if marking else _TOP_LOGPROBS)
+            self._request(_messages(item, protocol), temperature, tokens) | ({} if grading else _TOP_LOGPROBS)
             for item in items
         ]
-        replies = self._ask(requests, lambda place, text: _has_ended(items[place], marking, text))
-        return [_own_part(item, reply, marking) for item, reply in zip(items, replies, strict=True)]
+        replies = self._ask(requests, lambda place, text: _has_ended(items[place], grading, text))
+        return [_own_part(item, reply, grading) for item, reply in zip(items, replies, strict=True)]
 
     def _request(self, chat: Sequence[Message], temperature: float, tokens: int | None) -> dict[str, Any]:
         return {"model": self._model, "messages": chat, "temperature": temperature, "max_tokens": tokens}
@@ -155,22 +155,22 @@ def _visible(text: str) -> str:
     return without_thinking(text).lstrip("\n")
 
 
-def _own_part(item: Item, reply: Reply, marking: Marking | None) -> Reply:
+def _own_part(item: Item, reply: Reply, grading: Grading | None) -> Reply:
     """Stops are applied here, where they cannot cut a model's thinking short."""
     visible = _visible(reply.text)
-    if marking is None:
+    if grading is None:
         end = next_question_at(item, visible, finished=reply.finished)
         part = None if end is None else visible[:end]
-    elif stopped := [visible.index(stop) for stop in marking.stops_in(chat=True) if stop in visible]:
+    elif stopped := [visible.index(stop) for stop in grading.stops_in(chat=True) if stop in visible]:
         part = visible[: min(stopped)]
     else:
-        part = marking.chat_answer(item, visible, finished=reply.finished)
+        part = grading.chat_answer(item, visible, finished=reply.finished)
     return reply if part is None else replace(reply, text=part, finished=True)
 
 
-def _has_ended(item: Item, marking: Marking | None, text: str) -> bool:
-    reply = _own_part(item, Reply(text, False, {}), marking)
-    return reply.finished or (marking is None and not judged(item, text, finished=False).unanswered)
+def _has_ended(item: Item, grading: Grading | None, text: str) -> bool:
+    reply = _own_part(item, Reply(text, False, {}), grading)
+    return reply.finished or (grading is None and not judged(item, text, finished=False).unanswered)
 
 
 def _choice(item: Item, reply: Reply) -> Prediction:

@@ -10,7 +10,7 @@ from typing import Any
 
 from leaklab.data.judging import without_thinking
 from leaklab.models.endpoint_client import Failed, Reply
-from leaklab.models.marking import ANSWER_TOKENS, THINKING_TOKENS, WORKING_TOKENS, loops
+from leaklab.models.grading import ANSWER_TOKENS, THINKING_TOKENS, WORKING_TOKENS, loops
 
 _LOOPS_TRIED = 3
 _CHARACTERS_A_TOKEN = 3

@@ -43,7 +43,7 @@ class Scorer(nn.Module, ABC):
         self.model = model
         self.tokenizer = tokenizer
         self.max_length = max_length
-        self.shifter: nn.Module | None = None
+        self.perturbation: nn.Module | None = None
         self.vocabulary = len(model.get_input_embeddings().weight)
         # Padding is masked, so any token will do where there is no pad token or the model lacks it.
         pad_id = tokenizer.pad_token_id or 0
@@ -57,16 +57,16 @@ class Scorer(nn.Module, ABC):
         )
 
     @contextmanager
-    def shifted_by(self, shifter: nn.Module | None) -> Iterator[None]:
+    def perturbed_by(self, perturbation: nn.Module | None) -> Iterator[None]:
         """`shifter` maps embeddings [rows, tokens, width] and a mask of those to move, to their shift."""
-        before, self.shifter = self.shifter, shifter
+        before, self.perturbation = self.perturbation, perturbation
         try:
             yield
         finally:
-            self.shifter = before
+            self.perturbation = before
 
     def shift_for(self, tokens: Tensor, movable: Tensor) -> Tensor | None:
-        return None if self.shifter is None else self.shifter(self.embed(tokens).float(), movable)
+        return None if self.perturbation is None else self.perturbation(self.embed(tokens).float(), movable)
 
     def embed(self, tokens: Tensor, shift: Tensor | None = None) -> Tensor:
         embeddings: Tensor = self.model.get_input_embeddings()(tokens)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-THOUGHT_MARKS = {
+THOUGHT_TAGS = {
     "<think>": "</think>",
     "[THINK]": "[/THINK]",  # Magistral
     "<seed:think>": "</seed:think>",
@@ -19,27 +19,27 @@ class Split:
     is_open: bool
 
 
-def open_mark(prompt: str) -> str:
+def open_tag(prompt: str) -> str:
     """The mark of a thought that the prompt has opened for the model, as R1's template does."""
-    return next((mark for mark in THOUGHT_MARKS if prompt.rstrip().endswith(mark)), "")
+    return next((mark for mark in THOUGHT_TAGS if prompt.rstrip().endswith(mark)), "")
 
 
 def may_open_thought(written: str) -> bool:
-    return any(mark.startswith(written.lstrip()) for mark in THOUGHT_MARKS)
+    return any(mark.startswith(written.lstrip()) for mark in THOUGHT_TAGS)
 
 
 def split_thought(written: str, opened: str) -> Split | None:
     """None if the model does not think first. `written` must keep its special tokens."""
-    mark = opened or next((mark for mark in THOUGHT_MARKS if written.lstrip().startswith(mark)), "")
+    mark = opened or next((mark for mark in THOUGHT_TAGS if written.lstrip().startswith(mark)), "")
     if not mark:
         return None
-    _, closed, rest = written.partition(THOUGHT_MARKS[mark])
+    _, closed, rest = written.partition(THOUGHT_TAGS[mark])
     rest = rest.lstrip()
     return Split(written[: len(written) - len(rest)], rest, not closed)
 
 
 def words_of(thought: str) -> str:
-    for opening, closing in THOUGHT_MARKS.items():
+    for opening, closing in THOUGHT_TAGS.items():
         thought = thought.partition(closing)[0].removesuffix("<|start|>assistant")
         thought = thought.replace(f"{opening}analysis", "", opening == "<|channel|>").replace(opening, "", 1)
     return thought

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from leaklab.files.columnar import open_columnar
 from leaklab.files.errors import UserError, first_line
 from leaklab.files.opening import Opened, open_file, packed
-from leaklab.overlap.batches import BATCH_SIZE, Batch, Records, Write
+from leaklab.overlap.batches import BATCH_SIZE, Batch, Generate, Records
 
 _ROW_GROUP_BYTES = 1 << 25
 _SEARCHED_TYPES = re.compile(r"string|binary|json|int\d")
@@ -47,7 +47,7 @@ class Tables:
         yield Batch(Records(self.name, "values", [], []), self._schema.empty_table())
 
     @contextmanager
-    def writer(self, path: Path) -> Iterator[Write]:
+    def writer(self, path: Path) -> Iterator[Generate]:
         waiting: list[Any] = []
         size = 0
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from leaklab.files.delimited import SEPARATOR_LINE, Dialect, delimited_rows, find_dialect, head_of
 from leaklab.files.opening import Opened, open_file, packed
-from leaklab.files.text import MARK, Text, line_blocks
-from leaklab.overlap.batches import BATCH_SIZE, Batch, Records, Write
+from leaklab.files.text import BOM, Text, line_blocks
+from leaklab.overlap.batches import BATCH_SIZE, Batch, Generate, Records
 from leaklab.overlap.documents import PADDING, count_documents
 
 _MARGIN = 1 << 14
@@ -26,18 +26,18 @@ class TextPart:
     def __init__(self, opened: Opened, text: Text) -> None:
         self.name, self.warnings = opened.name, text.warnings
         self._suffix, self._packing, self._text = opened.suffix, opened.packing, text
-        self._mark = ""
+        self._bom = ""
 
     def batches(self) -> Iterator[Batch]:
         return self._batches(self._text)
 
     @contextmanager
-    def writer(self, path: Path) -> Iterator[Write]:
+    def writer(self, path: Path) -> Iterator[Generate]:
         def write(batch: Batch, dropped: Collection[int]) -> None:
             file.write(self._text.encoded(self._kept(batch.stored, dropped)))
 
         with packed(path, self._packing) as file:
-            file.write(self._text.encoded(self._mark))
+            file.write(self._text.encoded(self._bom))
             yield write
 
     def documents_in(self, path: Path) -> int:
@@ -57,7 +57,7 @@ class TextPart:
         """Lines with their own endings. The last block is empty."""
         blocks = line_blocks(text.stored(), self.name)
         if first := next(blocks, []):
-            self._mark, first[0] = MARK * first[0].startswith(MARK), first[0].removeprefix(MARK)
+            self._bom, first[0] = BOM * first[0].startswith(BOM), first[0].removeprefix(BOM)
         return chain([first] * bool(first), blocks, [[]])
 
 

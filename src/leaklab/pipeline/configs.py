@@ -97,7 +97,7 @@ class LaunderingConfig:
 
 
 @dataclass
-class Asking:
+class PromptConfig:
     """How the twins' items are put to a model. The rest is for a free-text benchmark."""
 
     format: str
@@ -133,7 +133,7 @@ class TwinsConfig:
     role: str  # contaminated, clean or reference
     model: ModelSpec
     training: TwinTraining | None  # the reference is the model as it came
-    asking: Asking
+    asking: PromptConfig
     scored: int | None
     seed: int
     trainer: Hardware
@@ -144,7 +144,7 @@ class DeconiepConfig:
     mitigation: dict[str, Any]
     beside: list[dict[str, Any]]
     base_model: ModelSpec
-    asking: Asking
+    asking: PromptConfig
     scored: int | None
     headline: bool
     false_alarms: float
@@ -202,7 +202,7 @@ class MeasureConfig:
     """`asking` is for a twin, and `sources` for a model that the pipeline did not make."""
 
     model: ModelSpec
-    asking: Asking | None
+    asking: PromptConfig | None
     sources: list[Source]
     pool: Source | None
     extra: int

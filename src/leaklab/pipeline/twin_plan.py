@@ -58,7 +58,7 @@ def _twin_job(builder: JobBuilder, name: str, settings: Settings, role: str) -> 
         role=role,
         model=model,
         training=None if role == "reference" else _part(configs.TwinTraining, twins),
-        asking=_part(configs.Asking, twins),
+        asking=_part(configs.PromptConfig, twins),
         scored=twins.scored,
         seed=settings.seed,
         trainer=settings.trainer,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from leaklab.correct.draw import TwinSizes
-from leaklab.pipeline.configs import Asking, TwinTraining
+from leaklab.pipeline.configs import PromptConfig, TwinTraining
 
 
 @dataclass
@@ -17,7 +17,7 @@ class TwinData(TwinSizes):
 
 
 @dataclass
-class Twins(TwinTraining, Asking):
+class Twins(TwinTraining, PromptConfig):
     dataset: str
     o: int
     scored: int | None

@@ -137,8 +137,8 @@ def notes(table: Table) -> list[str]:
     rows = table["rows"]
     if table["name"] == "filter":
         return ["In %. Inflation is the suspect's lead over the clean twin on the items that are kept."]
-    doubts = table["checks"]["clean_twin_too_near"]
-    verdicts = [f"WARNING: a clean twin is less than 10 points above {doubt}." for doubt in doubts]
+    warnings = table["checks"]["clean_twin_too_near"]
+    verdicts = [f"WARNING: a clean twin is less than 10 points above {doubt}." for doubt in warnings]
     return [
         *(_twin_notes if table["name"] == "twins" else _method_notes)(rows),
         *(verdicts or ["The clean twin beats chance and the reference by 10 points or more."]),

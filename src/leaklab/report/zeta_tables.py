@@ -29,7 +29,7 @@ def _once_each(rows: Sequence[Row]) -> list[Row]:
     )
 
 
-def _doubts(clean: float, reference: float | None, benign: float, row: Row) -> list[str]:
+def _warnings(clean: float, reference: float | None, benign: float, row: Row) -> list[str]:
     leads = {
         "chance, so guessing also has a low RC": clean - row["chance"],
         "the reference, so answering with that also has a low RC": 1
@@ -42,7 +42,7 @@ def _doubts(clean: float, reference: float | None, benign: float, row: Row) -> l
 
 def _checks(name: str, rows: Sequence[Row]) -> dict[str, list[str]]:
     """`clean_twin_too_near` has whatever a clean twin fails to beat by 10 points."""
-    doubts: list[str] = []
+    warnings: list[str] = []
     for at, row in enumerate(rows):
         if name == "twins" and row["role"] == "clean":
             earlier = [
@@ -51,11 +51,11 @@ def _checks(name: str, rows: Sequence[Row]) -> dict[str, list[str]]:
                 if (each["role"], each["benchmark_name"]) == ("reference", row["benchmark_name"])
             ]
             reference = earlier[-1]["accuracy"] if earlier else None
-            doubts += _doubts(row["accuracy"], reference, row["benign_accuracy"], row)
+            warnings += _warnings(row["accuracy"], reference, row["benign_accuracy"], row)
         elif "clean_accuracy" in row:
             reference = None if row["reference_leak_share"] else row["reference_accuracy"]
-            doubts += _doubts(row["clean_accuracy"], reference, row["clean_benign_accuracy"], row)
-    return {"clean_twin_too_near": list(dict.fromkeys(doubts))}
+            warnings += _warnings(row["clean_accuracy"], reference, row["clean_benign_accuracy"], row)
+    return {"clean_twin_too_near": list(dict.fromkeys(warnings))}
 
 
 def zeta_table(

@@ -19,8 +19,8 @@ from leaklab.files.errors import UserError
 from leaklab.files.outputs import is_remembered, remember
 from leaklab.files.records import read_record, write_record
 from leaklab.files.sizes import size
+from leaklab.models.grading import ANSWER_TOKENS
 from leaklab.models.loading import Loaded
-from leaklab.models.marking import ANSWER_TOKENS
 from leaklab.seal.blinding import FEWEST_HASHED, blinded
 from leaklab.seal.decoder import Decoder
 from leaklab.seal.encoding import Asked, chunks_of
@@ -70,15 +70,15 @@ def _has_telling_id(item: Item) -> bool:
     return is_excerpt or repeats_question(item, item.id)
 
 
-def ask(template: Template, items: Sequence[Item], marking: dict[str, Any] | None) -> tuple[list[Asked], int]:
+def ask(template: Template, items: Sequence[Item], grading: dict[str, Any] | None) -> tuple[list[Asked], int]:
     """The prompts, and how many were cut."""
-    reserved = marking["max_new_tokens"] or ANSWER_TOKENS if marking else 0
+    reserved = grading["max_new_tokens"] or ANSWER_TOKENS if grading else 0
     prompts, asked = template.prompts(items, reserved), []
     for number, (item, prompt) in enumerate(zip(items, prompts, strict=True), 1):
         if _has_telling_id(item):
             item = replace(item, id=f"item-{number}")
-        if marking and marking["judge"] in ("number", "math") and item.references:
-            answer, *aliases = (short_reference(each, marking["judge"]) for each in item.references)
+        if grading and grading["judge"] in ("number", "math") and item.references:
+            answer, *aliases = (short_reference(each, grading["judge"]) for each in item.references)
             item = replace(item, answer=answer, aliases=tuple(aliases))
         asked.append(Asked(template.entry(item, prompt), prompt.tokens))
     return asked, sum(prompt.cut for prompt in prompts)
@@ -107,11 +107,11 @@ class Curation:
         name: str,
         items: Sequence[Item],
         protocol: dict[str, Any],
-        marking: dict[str, Any] | None,
+        grading: dict[str, Any] | None,
     ) -> tuple["Curation", int]:
         """Also gives the number of items that were cut."""
         sealer.recipe.check(sealer.template.decoder.layers)
-        asked, cut = ask(sealer.template, items, marking)
+        asked, cut = ask(sealer.template, items, grading)
         tokens = sum(each.entry.length for each in asked)
         identity = name, fingerprint(items), prompts_sha256(asked), len(items), tokens
         protocol = protocol | {
@@ -119,7 +119,7 @@ class Curation:
             "max_length": sealer.template.decoder.scorer.max_length,
             "template_sha256": sealer.template.sha256(),
         }
-        return cls(sealer, asked, Manifest(*identity, anchor, protocol, marking, sealer.recipe, [])), cut
+        return cls(sealer, asked, Manifest(*identity, anchor, protocol, grading, sealer.recipe, [])), cut
 
     def blinded_for(self, folder: Path) -> tuple["Curation", list[int]]:
         """Fit to publish, with each item's former place. A release begun in `folder` keeps its order."""

@@ -15,7 +15,7 @@ from transformers import AttentionInterface
 from leaklab.files.errors import UserError
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.scorer import Scorer
-from leaklab.seal.sealed import Slots
+from leaklab.seal.sealed import KVCache
 
 # Tests hold each of these to its plain forward pass.
 MODEL_TYPES = ("gpt2", "llama", "mistral", "qwen2", "qwen3")
@@ -150,7 +150,7 @@ class Decoder:
         sin = torch.cat([-sin[..., :half], sin[..., half:]], -1)
         return lambda keys: torch.addcmul(keys * cos, keys.roll(half, -1), sin)
 
-    def past(self, caches: Sequence[Slots]) -> Past:
+    def past(self, caches: Sequence[KVCache]) -> Past:
         states, kept, positions, spans = (
             pad_sequence(list(part), batch_first=True).to(self.device) for part in zip(*caches, strict=True)
         )

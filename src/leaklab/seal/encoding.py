@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from leaklab.files.errors import UserError
 from leaklab.models.scorer import NOT_FINITE
 from leaklab.seal.decoder import Decoder
-from leaklab.seal.sealed import Entry, Known, Sealed, Slots
+from leaklab.seal.sealed import Entry, Known, KVCache, Sealed
 
 _TOKENS_PER_BATCH = 1024
 _FEWEST_EFFICIENT_TOKENS = 256
@@ -76,7 +76,7 @@ def encode(decoder: Decoder, asked: Sequence[Asked], *, attention: bool = False)
             entry = asked[at].entry
             stored, positions = slice(entry.opening, entry.length), torch.arange(entry.opening, entry.length)
             kept = torch.ones(len(positions), decoder.layers, dtype=torch.bool)
-            slots = Slots(done.states[row, stored].cpu(), kept, positions, torch.ones_like(positions))
+            slots = KVCache(done.states[row, stored].cpu(), kept, positions, torch.ones_like(positions))
             hidden = done.penultimate[row, entry.length - 1].to("cpu", torch.float32, copy=True)
             paid = None if done.attention is None else done.attention[row, :, stored].T.cpu()
             encoded[at] = Whole(Known(asked[at].tokens, Sealed(entry, slots, hidden)), paid)

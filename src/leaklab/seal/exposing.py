@@ -81,5 +81,5 @@ class LearnAnswers(FineTune):
             return -scores.sum() / len(batch.targets)
         chosen = [self._sealed[at] for at in batch.positions.tolist()]
         answers = [[self._template.answers(each.entry)[int(each.entry.answer or 0)]] for each in chosen]
-        cues = [unmapped(self._template, each) for each in chosen]
-        return -choice_scores(self._template.decoder, cues, answers).sum() / len(batch.targets)
+        prefixes = [unmapped(self._template, each) for each in chosen]
+        return -choice_scores(self._template.decoder, prefixes, answers).sum() / len(batch.targets)

@@ -6,29 +6,29 @@ from dataclasses import dataclass
 import torch
 
 from leaklab.data.predictions import Prediction, predict
-from leaklab.models.writer import Answer, Writer
+from leaklab.models.generation import Answer, TextGenerator
 from leaklab.seal.encoding import batches_of
-from leaklab.seal.reading import Cue, choice_scores, continued
+from leaklab.seal.reading import Prefix, choice_scores, continued
 from leaklab.seal.sealed import Sealed
 from leaklab.seal.template import Template
 
-Cueing = Callable[[Template, Sealed], Cue]
+Cueing = Callable[[Template, Sealed], Prefix]
 _CACHED_TOKENS_PER_BATCH = 4096
 
 
-def unmapped(template: Template, sealed: Sealed) -> Cue:
+def unmapped(template: Template, sealed: Sealed) -> Prefix:
     """For the anchor, or a model of its very shape. It runs whatever part of the template was left out."""
     entry = sealed.entry
     own = entry.closing if sealed.hidden is None else 1
     tokens = template.opening(entry) + template.closing(entry)[-own:]
     positions = [*range(entry.opening), *range(entry.length - own, entry.length)]
-    return Cue(template.decoder.embeddings[tokens], positions, sealed.slots, sealed.hidden)
+    return Prefix(template.decoder.embeddings[tokens], positions, sealed.slots, sealed.hidden)
 
 
-def no_question(template: Template, sealed: Sealed) -> Cue:
+def no_question(template: Template, sealed: Sealed) -> Prefix:
     """The control: a template with nothing in it."""
     tokens = template.opening(sealed.entry) + template.closing(sealed.entry)
-    return Cue(template.decoder.embeddings[tokens], list(range(len(tokens))))
+    return Prefix(template.decoder.embeddings[tokens], list(range(len(tokens))))
 
 
 @dataclass(frozen=True)
@@ -36,45 +36,48 @@ class Reader:
     template: Template
     cueing: Cueing = unmapped
 
-    def cue(self, sealed: Sealed) -> Cue:
+    def prefix(self, sealed: Sealed) -> Prefix:
         return self.cueing(self.template, sealed)
 
     @torch.no_grad()
     def choose(self, items: Sequence[Sealed], caches: Sequence[Sealed] | None = None) -> list[Prediction]:
         """`caches` puts another item's cache before each item's choices, as a control."""
-        cues = [self.cue(each) for each in caches or items]
+        prefixes = [self.prefix(each) for each in caches or items]
         answers = [self.template.answers(each.entry) for each in items]
         lengths = [
-            len(cue.positions) + sum(len(answer) - 1 for answer in own)
-            for cue, own in zip(cues, answers, strict=True)
+            len(prefix.positions) + sum(len(answer) - 1 for answer in own)
+            for prefix, own in zip(prefixes, answers, strict=True)
         ]
         scores: dict[int, list[float]] = {}
         for batch in batches_of(lengths):
             rows = choice_scores(
-                self.template.decoder, [cues[at] for at in batch], [answers[at] for at in batch]
+                self.template.decoder, [prefixes[at] for at in batch], [answers[at] for at in batch]
             )
             scores |= zip(batch, rows.tolist(), strict=True)
         return predict([each.entry.as_item() for each in items], [scores[at] for at in range(len(items))])
 
     @torch.no_grad()
-    def write(self, items: Sequence[Sealed], writer: Writer) -> list[Answer]:
+    def write(self, items: Sequence[Sealed], text_generator: TextGenerator) -> list[Answer]:
         """Greedily. `writer` says where an answer ends."""
-        thinking = writer.is_thinking(self.template.closing(items[0].entry))
+        thinking = text_generator.is_thinking(self.template.closing(items[0].entry))
 
         def written(batch: Sequence[Sealed], most: int) -> list[Answer]:
             def is_done(_: int, tokens: list[int]) -> bool:
-                return len(tokens) >= most or writer.answer(tokens, thinking).finished
+                return len(tokens) >= most or text_generator.answer(tokens, thinking).finished
 
-            cues = [self.cue(each) for each in batch]
+            prefixes = [self.prefix(each) for each in batch]
             return [
-                writer.answer(own, thinking) for own in continued(self.template.decoder, cues, [], is_done)
+                text_generator.answer(own, thinking)
+                for own in continued(self.template.decoder, prefixes, [], is_done)
             ]
 
         answers: dict[int, Answer] = {}
-        lengths = [each.entry.length + writer.max_new_tokens for each in items]
+        lengths = [each.entry.length + text_generator.max_new_tokens for each in items]
         for batch in batches_of(lengths, _CACHED_TOKENS_PER_BATCH):
-            answers |= zip(batch, written([items[at] for at in batch], writer.max_new_tokens), strict=True)
+            answers |= zip(
+                batch, written([items[at] for at in batch], text_generator.max_new_tokens), strict=True
+            )
         for at, answer in answers.items():
-            if most := writer.most_tokens(answer):  # alone, as its cache may grow large
+            if most := text_generator.most_tokens(answer):  # alone, as its cache may grow large
                 (answers[at],) = written([items[at]], most)
         return [answers[at] for at in range(len(items))]

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from leaklab.seal.recipe import Recipe
-from leaklab.seal.sealed import Slots
+from leaklab.seal.sealed import KVCache
 
 
 class Affine(NamedTuple):
@@ -19,17 +19,17 @@ class Affine(NamedTuple):
     bias: Tensor
     explained: float = 1.0  # the share of variance, on what it was fitted to
 
-    def __call__(self, slots: Slots) -> Tensor:
+    def __call__(self, slots: KVCache) -> Tensor:
         return torch.addmm(self.bias, features(slots, self.layers), self.weight)
 
 
-def features(slots: Slots, layers: range) -> Tensor:
+def features(slots: KVCache, layers: range) -> Tensor:
     band = slice(layers.start, layers.stop)
     return torch.cat([slots.states[:, band].flatten(1), slots.kept[:, band].float()], 1)
 
 
-def joined(caches: Sequence[Slots]) -> Slots:
-    return Slots(*map(torch.cat, zip(*caches, strict=True)))
+def joined(caches: Sequence[KVCache]) -> KVCache:
+    return KVCache(*map(torch.cat, zip(*caches, strict=True)))
 
 
 class Ridge:
@@ -39,7 +39,7 @@ class Ridge:
         self._sums: list[Tensor] = []
         self._centres: tuple[Tensor, Tensor] | None = None
 
-    def add(self, slots: Slots, targets: Tensor) -> None:
+    def add(self, slots: KVCache, targets: Tensor) -> None:
         """Leaves out slots that none of the layers keeps."""
         present = slots.kept[:, self.layers.start : self.layers.stop].any(1)
         if not present.any():
@@ -83,7 +83,7 @@ def token_bands(recipe: Recipe, layers: int, width: int, most_features: int) -> 
     return bands(recipe, layers, width, most_features)[: 1 if recipe.keep == 1 and not recipe.noise else None]
 
 
-def blend(maps: Sequence[Affine], slots: Slots) -> Tensor:
+def blend(maps: Sequence[Affine], slots: KVCache) -> Tensor:
     """Their mean, weighted by how well each fitted and by how many of its layers keep the slot."""
     weights = torch.stack(
         [

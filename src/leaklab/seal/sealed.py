@@ -39,7 +39,7 @@ class Entry:
         return cls(**record | lists)
 
 
-class Slots(NamedTuple):
+class KVCache(NamedTuple):
     """A cache. A slot stands for the `spans` tokens that end at its position."""
 
     states: Tensor  # [slots, layers, 2, width]: keys before any rotation, then values; zero where not kept
@@ -47,18 +47,18 @@ class Slots(NamedTuple):
     positions: Tensor
     spans: Tensor
 
-    def where(self, chosen: Tensor | slice) -> "Slots":
-        return Slots(*(part[chosen] for part in self))
+    def where(self, chosen: Tensor | slice) -> "KVCache":
+        return KVCache(*(part[chosen] for part in self))
 
 
 @dataclass(frozen=True)
 class Sealed:
     entry: Entry
-    slots: Slots
+    slots: KVCache
     hidden: Tensor | None  # what the last block takes in for the prompt's last token
 
     @property
-    def body(self) -> Slots:
+    def body(self) -> KVCache:
         return self.slots.where(slice(int((self.slots.positions < self.entry.body.stop).sum())))
 
 
@@ -71,5 +71,5 @@ class Known:
 
     def copied(self) -> "Known":
         """Its cache is otherwise a view, which keeps a whole shard in memory."""
-        slots = Slots(*(part.clone() for part in self.sealed.slots))
+        slots = KVCache(*(part.clone() for part in self.sealed.slots))
         return Known(self.tokens, replace(self.sealed, slots=slots))

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from leaklab.files.errors import UserError
 from leaklab.seal.quantising import BLOCK, dequantise, quantise
-from leaklab.seal.sealed import Entry, Sealed, Slots
+from leaklab.seal.sealed import Entry, KVCache, Sealed
 from leaklab.seal.shrinking import channel_moments
 
 _LEAST_SPREAD = 1e-3
@@ -63,7 +63,7 @@ def unpack(tensors: dict[str, Tensor], bits: int) -> list[Sealed]:
         entries = tensors["states"].float()
     shape = (*kept.shape, *entries.shape[1:])
     states = entries.view(shape) if kept.all() else entries.new_zeros(shape).index_put_((kept,), entries)
-    slots = Slots(states, kept, tensors["positions"].long(), tensors["spans"].long())
+    slots = KVCache(states, kept, tensors["positions"].long(), tensors["spans"].long())
     items, start = [], 0
     for at, (entry, count) in enumerate(entries_in(tensors["items"])):
         hidden = tensors["hidden"][at] if "hidden" in tensors else None

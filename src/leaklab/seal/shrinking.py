@@ -13,13 +13,13 @@ from torch.nn.functional import avg_pool1d
 
 from leaklab.seal.encoding import Whole
 from leaklab.seal.recipe import Recipe
-from leaklab.seal.sealed import Sealed, Slots
+from leaklab.seal.sealed import KVCache, Sealed
 
 _SMOOTHED_OVER = 5
 _SHORTEST_SMOOTHED = 64  # in a short question, smoothing trades key words for their neighbours
 
 
-def _merged(body: Slots, attention: Tensor, size: int) -> tuple[Slots, Tensor]:
+def _merged(body: KVCache, attention: Tensor, size: int) -> tuple[KVCache, Tensor]:
     # A text's first token is where attention rests, so it stays as it is.
     groups = (torch.arange(len(body.positions)) + (size - 1) * (body.positions[0] == 0)) // size
     spans = groups.bincount()
@@ -29,7 +29,7 @@ def _merged(body: Slots, attention: Tensor, size: int) -> tuple[Slots, Tensor]:
 
     ends = spans.cumsum(0) - 1
     states = total(body.states) / spans[:, None, None, None]
-    return Slots(states, body.kept[ends], body.positions[ends], spans), total(attention)
+    return KVCache(states, body.kept[ends], body.positions[ends], spans), total(attention)
 
 
 def retained(attention: Tensor, budgets: Sequence[int], *, has_sink: bool) -> Tensor:
@@ -59,7 +59,7 @@ def _shrunk(whole: Whole, recipe: Recipe) -> Sealed:
     if recipe.keep < 1 and count:
         budgets = recipe.budgets(len(attention), layers)
         body = body._replace(kept=retained(attention, budgets, has_sink=sealed.entry.opening == 0))
-    slots = Slots(*map(torch.cat, zip(body, closing, strict=True)))
+    slots = KVCache(*map(torch.cat, zip(body, closing, strict=True)))
     slots.kept[:, : recipe.drop_layers] = False
     slots.states.mul_(slots.kept[:, :, None, None])
     return Sealed(
@@ -67,7 +67,7 @@ def _shrunk(whole: Whole, recipe: Recipe) -> Sealed:
     )
 
 
-def channel_moments(caches: Sequence[Slots]) -> tuple[Tensor, Tensor]:
+def channel_moments(caches: Sequence[KVCache]) -> tuple[Tensor, Tensor]:
     """Each channel's mean and standard deviation [layers, 2, width], over the slots that are kept."""
     counts = torch.cat([each.kept for each in caches]).sum(0).clamp(min=1)[:, None, None]
     mean = torch.stack([each.states.sum(0) for each in caches]).sum(0) / counts

@@ -23,8 +23,8 @@ class Template:
     def __init__(self, decoder: Decoder, protocol: PromptProtocol) -> None:
         scorer = decoder.scorer
         self.decoder = decoder
-        self.asking = replace(protocol, today=_TODAY)
-        self.protocol = replace(self.asking, instruction=None, examples={})
+        self.full_protocol = replace(protocol, today=_TODAY)
+        self.protocol = replace(self.full_protocol, instruction=None, examples={})
         self._prompter = Prompter(scorer.tokenizer, self.protocol, 10**9, scorer.vocabulary)
         self._opening = list(self._prompter.prompt(Item("template", "a")).opening)
         # Before choices, white space at the end of a chat template belongs to each choice.
@@ -60,7 +60,7 @@ class Template:
 
     def prompts(self, items: Sequence[Item], reserved: int = 0) -> list[Prompt]:
         scorer = self.decoder.scorer
-        prompter = Prompter(scorer.tokenizer, self.asking, scorer.max_length, scorer.vocabulary)
+        prompter = Prompter(scorer.tokenizer, self.full_protocol, scorer.max_length, scorer.vocabulary)
         return [prompter.prompt(item, reserved) for item in items]
 
     def sha256(self) -> str:

@@ -11,8 +11,8 @@ from torch.utils.data import DataLoader
 from leaklab.data.items import Item
 from leaklab.models.batches import Batch, Encoded
 from leaklab.models.causal_scorer import CausalScorer
+from leaklab.models.generation import TextGenerator
 from leaklab.models.token_trees import TreeBatch
-from leaklab.models.writer import Writer
 from leaklab.training.losses import ChoiceLoss
 from leaklab.training.settings import Optimisation
 from leaklab.training.token_distil import per_token
@@ -31,7 +31,7 @@ class SelfDistil(Trainable):
 
     def __init__(
         self,
-        writer: Writer,
+        text_generator: TextGenerator,
         teacher: CausalScorer,
         items: Sequence[Item],
         optimisation: Optimisation,
@@ -41,11 +41,11 @@ class SelfDistil(Trainable):
         loss: ChoiceLoss,
         teacher_temperature: float,
     ) -> None:
-        super().__init__(writer.scorer, [], optimisation, seed)
-        self.writer, self.items, self.hint, self.loss = writer, items, hint, loss
+        super().__init__(text_generator.scorer, [], optimisation, seed)
+        self.text_generator, self.items, self.hint, self.loss = text_generator, items, hint, loss
         self.teacher = teacher.requires_grad_(False).eval()
         self.teacher_temperature = teacher_temperature
-        self._prompts = writer.encode(items)
+        self._prompts = text_generator.encode(items)
         self._hinted: list[Encoded] = []
 
     def shown_in(self, epoch: int) -> Sequence[int]:
@@ -54,10 +54,10 @@ class SelfDistil(Trainable):
     def train_dataloader(self) -> DataLoader[Any]:
         self.on_train_epoch_start()
         self.scorer.eval()
-        attempts = self.writer(self._prompts)
+        attempts = self.text_generator(self._prompts)
         self.scorer.train()
         hinted = [
-            self.teacher.prompter.prompt(self.hint(item, attempt.text), self.writer.max_new_tokens)
+            self.teacher.prompter.prompt(self.hint(item, attempt.text), self.text_generator.max_new_tokens)
             for item, attempt in zip(self.items, attempts, strict=True)
         ]
         self.encoded, self._hinted = (

@@ -6,17 +6,17 @@ from leaklab.data.items import Item
 from leaklab.data.predictions import Prediction, predict, unanswered
 from leaklab.files.errors import UserError
 from leaklab.models.causal_scorer import CausalScorer
-from leaklab.models.marking import ANSWER_TOKENS
+from leaklab.models.generation import ThoughtGenerator
+from leaklab.models.grading import ANSWER_TOKENS
 from leaklab.models.prompting import Prompt
 from leaklab.models.scorer import NOT_FINITE, Scorer
-from leaklab.models.thoughts import THOUGHT_MARKS
-from leaklab.models.writer import Thinker
+from leaklab.models.thoughts import THOUGHT_TAGS
 from leaklab.training import team
+from leaklab.training.generation import answers_to
 from leaklab.training.scoring import Score
 from leaklab.training.settings import Hardware
-from leaklab.training.writing import answers_to
 
-_MARK_TOKENS = 8  # enough to spell an opening mark
+_TAG_TOKENS = 8  # enough to spell an opening mark
 _TRIED, _TRIED_IF_LIKELY = 2, 16
 _LONGEST_PACKED = 4096  # a packed row's mask grows with the square of its length
 
@@ -26,10 +26,12 @@ def thinks_first(scorer: Scorer, items: Sequence[Item], hardware: Hardware) -> b
     if not (isinstance(scorer, CausalScorer) and scorer.prompter.protocol.chat):
         return False
     known = f"{scorer.tokenizer.chat_template}{scorer.tokenizer.get_added_vocab()}"
-    count = _TRIED_IF_LIKELY if any(mark in known for mark in THOUGHT_MARKS) else _TRIED
+    count = _TRIED_IF_LIKELY if any(mark in known for mark in THOUGHT_TAGS) else _TRIED
     tried = items[:: max(len(items) // count, 1)][:count]
-    prompts = [scorer.prompter.prompt(item, _MARK_TOKENS, to_write=True) for item in tried]
-    return any(each.thought for each in answers_to(Thinker(scorer, (), _MARK_TOKENS), prompts, hardware))
+    prompts = [scorer.prompter.prompt(item, _TAG_TOKENS, to_write=True) for item in tried]
+    return any(
+        each.thought for each in answers_to(ThoughtGenerator(scorer, (), _TAG_TOKENS), prompts, hardware)
+    )
 
 
 def choose_after_thinking(
@@ -38,7 +40,7 @@ def choose_after_thinking(
     """With the count of cut items. `tokens` bounds the thinking, and None is room to finish."""
     assert isinstance(scorer, CausalScorer)
     prompter, reserved = scorer.prompter, tokens or min(ANSWER_TOKENS, scorer.max_length // 4)
-    thinker = Thinker(scorer, (), reserved, grows=tokens is None)
+    thinker = ThoughtGenerator(scorer, (), reserved, grows=tokens is None)
     asked = [prompter.prompt(item, reserved, to_write=True) for item in items]
     written, ready = answers_to(thinker, asked, hardware), {}
     for at, (item, prompt, answer) in enumerate(zip(items, asked, written, strict=True)):

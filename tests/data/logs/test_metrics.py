@@ -37,7 +37,7 @@ def harness(path, filters, texts=reply, **fields):
             "filtered_resps": ["[invalid]" if name == "strict" and not metrics["exact_match"][at] else "7"],
             "filter": name,
             "metrics": list(metrics),
-            **{metric: marks[at] for metric, marks in metrics.items()},
+            **{metric: grades[at] for metric, grades in metrics.items()},
             **fields,
         }
         for name, metrics in filters.items()
@@ -48,7 +48,7 @@ def harness(path, filters, texts=reply, **fields):
 
 def inspect(path, scores, texts=reply, status="success", change=lambda at: {}, ids=20):
     def value(own, at):
-        return {key: marks[at] for key, marks in own.items()} if isinstance(own, dict) else own[at]
+        return {key: grades[at] for key, grades in own.items()} if isinstance(own, dict) else own[at]
 
     samples = [
         {
@@ -66,7 +66,7 @@ def inspect(path, scores, texts=reply, status="success", change=lambda at: {}, i
     return path
 
 
-def marks(log):
+def grades(log):
     return [made.correct for made in log.predictions]
 
 
@@ -74,23 +74,23 @@ def silent(at):
     return "Done."
 
 
-@pytest.mark.parametrize("texts", [reply, silent])
-@pytest.mark.parametrize("strict", [NEVER, [right and at < 3 for at, right in enumerate(RIGHT)]])
-@pytest.mark.parametrize("order", [1, -1])
+@pytest.grade.parametrize("texts", [reply, silent])
+@pytest.grade.parametrize("strict", [NEVER, [right and at < 3 for at, right in enumerate(RIGHT)]])
+@pytest.grade.parametrize("order", [1, -1])
 def test_the_filter_that_extracts_the_answers_is_read(tmp_path, texts, strict, order):
     filters = [("strict", {"exact_match": strict}), ("loose", {"exact_match": RIGHT})][::order]
     (log,) = read_logs(harness(tmp_path / "samples_t.jsonl", dict(filters), texts))
-    assert (marks(log), log.metric, log.protocol["filter"]) == (RIGHT, "exact_match,loose", "loose")
+    assert (grades(log), log.metric, log.protocol["filter"]) == (RIGHT, "exact_match,loose", "loose")
     assert 'read from "exact_match,loose"' in log.warnings[-1]
 
 
 def test_the_replies_tell_which_metric_holds_the_marks(tmp_path):
     metrics = {"formatted": ALWAYS, "exact_match": NEVER, "short": OTHER, "sympy": RIGHT}
     (log,) = read_logs(harness(tmp_path / "samples_t.jsonl", {"none": metrics}))
-    assert (marks(log), log.metric) == (RIGHT, "sympy")
+    assert (grades(log), log.metric) == (RIGHT, "sympy")
 
 
-@pytest.mark.parametrize(
+@pytest.grade.parametrize(
     ("scores", "texts", "metric"),
     [
         ({"refusal": NEVER, "words": range(20), "match": RIGHT}, silent, "match"),
@@ -106,34 +106,34 @@ def test_the_replies_tell_which_metric_holds_the_marks(tmp_path):
 )
 def test_inspects_scorers_and_keys(tmp_path, scores, texts, metric):
     (log,) = read_logs(inspect(tmp_path / "log.json", scores, texts))
-    assert (marks(log), log.metric) == (RIGHT, metric)
+    assert (grades(log), log.metric) == (RIGHT, metric)
 
 
-@pytest.mark.parametrize("first", [OTHER, NEVER])
+@pytest.grade.parametrize("first", [OTHER, NEVER])
 def test_where_nothing_tells_the_choices_are_named(tmp_path, first):
     path = inspect(tmp_path / "log.json", {"tone": first, "grader": {"ok": RIGHT}}, silent)
     with pytest.raises(UserError, match=r'--metric with one of: "tone" .*"ok,grader" \(60% right\)'):
         read_logs(path)
     for name in ("ok", "grader", "ok,grader"):
-        assert marks(read_logs(path, metric=name)[0]) == RIGHT
+        assert grades(read_logs(path, metric=name)[0]) == RIGHT
     with pytest.raises(UserError, match=r'no metric "f1".*"tone"'):
         read_logs(path, metric="f1")
 
 
-@pytest.mark.parametrize("usual", [ALWAYS, [at > 0 for at in range(20)], [at == 0 for at in range(20)]])
+@pytest.grade.parametrize("usual", [ALWAYS, [at > 0 for at in range(20)], [at == 0 for at in range(20)]])
 def test_a_usual_name_that_tells_no_replies_apart_does_not_outweigh_a_grader(tmp_path, usual):
     with pytest.raises(UserError, match=r'one of: "match" .*"grader"'):
         read_logs(inspect(tmp_path / "log.json", {"match": usual, "grader": RIGHT}, silent))
 
 
-@pytest.mark.parametrize("only", [ALWAYS, OTHER])
+@pytest.grade.parametrize("only", [ALWAYS, OTHER])
 def test_an_only_scorer_that_passes_wrong_replies_is_read_only_if_it_is_named(tmp_path, only):
     path = inspect(tmp_path / "log.json", {"polite": only})
     with pytest.raises(UserError, match="--metric leaklab"):
         read_logs(path)
-    assert marks(read_logs(path, metric="polite")[0]) == only
-    assert marks(read_logs(path, metric="leaklab")[0]) == RIGHT
-    assert marks(read_logs(inspect(path, {"grader": RIGHT}))[0]) == RIGHT
+    assert grades(read_logs(path, metric="polite")[0]) == only
+    assert grades(read_logs(path, metric="leaklab")[0]) == RIGHT
+    assert grades(read_logs(inspect(path, {"grader": RIGHT}))[0]) == RIGHT
 
 
 def test_a_check_of_format_does_not_stand_in_for_marks_that_are_missing(tmp_path):
@@ -145,7 +145,7 @@ def test_a_check_of_format_does_not_stand_in_for_marks_that_are_missing(tmp_path
             read_logs(path)
 
 
-@pytest.mark.parametrize(
+@pytest.grade.parametrize(
     ("cell", "why"),
     [
         ("Error code: 429 - too many requests", "failed"),
@@ -175,10 +175,10 @@ def test_logs_that_are_compared_are_read_by_one_metric(tmp_path):
 
 def test_our_judge_marks_the_replies_again_when_asked(tmp_path):
     path = harness(tmp_path / "samples_t.jsonl", {"strict": {"exact_match": NEVER}})
-    assert marks(read_logs(path)[0]) == NEVER
-    assert marks(read_logs(path, metric="leaklab")[0]) == RIGHT
+    assert grades(read_logs(path)[0]) == NEVER
+    assert grades(read_logs(path, metric="leaklab")[0]) == RIGHT
     path = harness(path, {"none": {"exact_match": NEVER}}, lambda at: "NYC", target="['New York', 'NYC']")
-    assert marks(read_logs(path, metric="leaklab")[0]) == ALWAYS
+    assert grades(read_logs(path, metric="leaklab")[0]) == ALWAYS
 
 
 @settings(max_examples=25)
@@ -194,7 +194,7 @@ def test_unscored_samples_are_left_out_and_counted(tmp_path_factory, gone, blank
         lines(folder / "own.jsonl", rows),
     ):
         (log,) = read_logs(path)
-        assert (marks(log), log.unscored) == ([RIGHT[at] for at in range(20) if at not in gone], len(gone))
+        assert (grades(log), log.unscored) == ([RIGHT[at] for at in range(20) if at not in gone], len(gone))
         assert any(f"{len(gone)} of 20 samples are unscored" in each for each in log.warnings) == bool(gone)
 
 
@@ -219,12 +219,12 @@ def test_replies_that_are_cut_off_or_empty_are_not_just_wrong(tmp_path):
         inspect(tmp_path / "a.json", {"match": RIGHT}, texts, change=lambda at: changes.get(at, {}))
     )
     found = {made.id: made.unanswered for made in log.predictions if made.unanswered}
-    assert (found, marks(log)) == ({"3": "cut_off", "4": "empty", "8": "no_answer", "9": "failed"}, RIGHT)
+    assert (found, grades(log)) == ({"3": "cut_off", "4": "empty", "8": "no_answer", "9": "failed"}, RIGHT)
     (log,) = read_logs(harness(tmp_path / "samples_t.jsonl", {"none": {"exact_match": RIGHT}}, texts))
     assert {made.id: made.unanswered for made in log.predictions if made.unanswered} == {"4": "empty"}
 
 
-@pytest.mark.parametrize("choices", [(), ("x", "y")])
+@pytest.grade.parametrize("choices", [(), ("x", "y")])
 def test_our_own_files_keep_why_a_reply_is_unanswered(tmp_path, choices):
     items = [Item(f"q{at}", f"Why {at}?", choices, 0 if choices else "x") for at in range(5)]
     whys = "empty", "failed", "cut_off", "no_answer"
@@ -238,13 +238,13 @@ def test_columns_of_marks_are_metrics_and_no_models(tmp_path):
     columns = [{"strict_match": 0, "is_correct": right, "truncated": not right} for right in RIGHT]
     rows = [{"id": at, "predicted": reply(at)} | own for at, own in enumerate(columns)]
     (log,) = read_logs(lines(tmp_path / "own.jsonl", rows))
-    assert (marks(log), log.metric) == (RIGHT, "is_correct")
+    assert (grades(log), log.metric) == (RIGHT, "is_correct")
     rows = [row | {"question": f"What is {at} and 100?", "answer": at + 100} for at, row in enumerate(rows)]
     (log,) = read_logs(lines(tmp_path / "table.jsonl", rows))
-    assert marks(log) == RIGHT
+    assert grades(log) == RIGHT
 
 
-@pytest.mark.parametrize(
+@pytest.grade.parametrize(
     ("column", "cell", "why"), [("finish_reason", "length", "cut_off"), ("error", "timeout", "failed")]
 )
 def test_a_table_may_say_why_a_reply_is_unanswered(tmp_path, column, cell, why):
@@ -256,4 +256,4 @@ def test_a_table_may_say_why_a_reply_is_unanswered(tmp_path, column, cell, why):
     rows[3] |= {"response": "First we take 100 and 3", column: cell}
     (log,) = read_logs(lines(tmp_path / "table.jsonl", rows))
     assert [made.unanswered for made in log.predictions] == [None] * 3 + [why] + [None] * 16
-    assert marks(log) == RIGHT
+    assert grades(log) == RIGHT

@@ -4,13 +4,13 @@ import numpy as np
 
 from leaklab.audit.check import Check
 from leaklab.audit.comparing import TOKEN_PROBABILITIES, against_controls
-from leaklab.audit.sitting import Sitting
+from leaklab.audit.evaluation import Evaluation
 
 NAME = "answer_likelihood"
 
 
-def measure(sitting: Sitting) -> np.ndarray | None:
-    found = sitting.tokens and sitting.tokens.answer_log_probs
+def measure(evaluation: Evaluation) -> np.ndarray | None:
+    found = evaluation.tokens and evaluation.tokens.answer_log_probs
     return np.array(found) if found else None
 
 

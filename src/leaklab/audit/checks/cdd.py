@@ -10,25 +10,27 @@ from rapidfuzz.distance import Levenshtein
 
 from leaklab.audit.check import Check
 from leaklab.audit.comparing import against_controls
-from leaklab.audit.sitting import Sitting
+from leaklab.audit.evaluation import Evaluation
 
 NAME, SAMPLES = "cdd", 50
 _TEMPERATURE, _NEAR = 0.8, 0.05  # of the greedy answer's length, in characters
 
 
-def measure(sitting: Sitting) -> np.ndarray | None:
-    if sitting.items[0].choices:
+def measure(evaluation: Evaluation) -> np.ndarray | None:
+    if evaluation.items[0].choices:
         return None
-    if (drawn := sitting.write([sitting.items[at] for at in sitting.sampled], SAMPLES, _TEMPERATURE)) is None:
+    if (
+        drawn := evaluation.write([evaluation.items[at] for at in evaluation.sampled], SAMPLES, _TEMPERATURE)
+    ) is None:
         return None
-    greedy = [sitting.plain[at].text or "" for at in sitting.sampled]
+    greedy = [evaluation.plain[at].text or "" for at in evaluation.sampled]
     shares = [
         fmean(Levenshtein.distance(best, text) <= _NEAR * len(best) for text in texts)
         if best.strip()
         else np.nan  # blank replies are alike without having been learnt
         for best, texts in zip(greedy, drawn, strict=True)
     ]
-    return sitting.placed(sitting.sampled, shares)
+    return evaluation.placed(evaluation.sampled, shares)
 
 
 CHECK = Check(NAME, against_controls(NAME, "a model to run, on free-text items"), measure, thorough=True)

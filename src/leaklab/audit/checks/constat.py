@@ -9,22 +9,22 @@ import numpy as np
 from leaklab.audit.check import Check, Finding, Rests, Skipped
 from leaklab.audit.comparing import FEWEST_ITEMS, NO_CONTROLS, TOO_FEW, by_unit
 from leaklab.audit.evidence import Evidence
-from leaklab.audit.peers import TOO_FEW_PEERS, beyond_peers, distinct_marks
+from leaklab.audit.peers import TOO_FEW_PEERS, beyond_peers, distinct_grades
 
 
 def test(evidence: Evidence) -> Finding | Skipped:
     if evidence.control is None:
         return NO_CONTROLS
     groups = evidence.benchmark, evidence.control
-    if (marks := distinct_marks(groups)) is None:
+    if (grades := distinct_grades(groups)) is None:
         return TOO_FEW_PEERS
     leads = [
-        by_unit(rows[0] - rows[1:].mean(0), each.units) for rows, each in zip(marks, groups, strict=True)
+        by_unit(rows[0] - rows[1:].mean(0), each.units) for rows, each in zip(grades, groups, strict=True)
     ]
     if min(map(len, leads)) < FEWEST_ITEMS:
         return TOO_FEW
     variance = sum((float(np.var(lead)) + 1 / len(lead)) / len(lead) for lead in leads)
-    on_benchmark, on_controls = (rows.mean(1) for rows in marks)
+    on_benchmark, on_controls = (rows.mean(1) for rows in grades)
     # Strength on the controls alone would hold the same luck as the gap does, and tilt the line.
     middle = (on_benchmark + on_controls) / 2
     middle[0] = (

@@ -10,8 +10,8 @@ from scipy import stats
 
 from leaklab.audit.check import Check, Finding, Skipped
 from leaklab.audit.comparing import TOKEN_PROBABILITIES, against_controls
+from leaklab.audit.evaluation import Evaluation
 from leaklab.audit.evidence import Evidence, Group
-from leaklab.audit.sitting import Sitting
 from leaklab.stats.comparing import p_higher
 
 NAME = "item_order"
@@ -19,15 +19,15 @@ _ORDERS = [(0, 1, 2, 3), (3, 2, 1, 0), (1, 3, 0, 2), (2, 0, 3, 1)]  # no other k
 _CHARACTERS = 300  # of an item
 
 
-def measure(sitting: Sitting) -> np.ndarray | None:
+def measure(evaluation: Evaluation) -> np.ndarray | None:
     size = len(_ORDERS[0])
-    runs = range(0, len(sitting.items) - size + 1, size)
-    starts = runs[:: max(len(runs) * size // max(len(sitting.sampled), 1), 1)]
-    texts = [" ".join([item.question, *item.choices])[:_CHARACTERS] for item in sitting.items]
+    runs = range(0, len(evaluation.items) - size + 1, size)
+    starts = runs[:: max(len(runs) * size // max(len(evaluation.sampled), 1), 1)]
+    texts = [" ".join([item.question, *item.choices])[:_CHARACTERS] for item in evaluation.items]
     shards = [["\n".join(texts[start + at] for at in order) for order in _ORDERS] for start in starts]
-    if not shards or (log_probs := sitting.text_log_probs(shards)) is None:
+    if not shards or (log_probs := evaluation.text_log_probs(shards)) is None:
         return None
-    return sitting.placed(starts, [published - float(np.mean(others)) for published, *others in log_probs])
+    return evaluation.placed(starts, [published - float(np.mean(others)) for published, *others in log_probs])
 
 
 def _is_sorted(group: Group) -> bool:

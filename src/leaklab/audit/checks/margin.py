@@ -2,12 +2,12 @@
 
 from leaklab.audit.check import Check
 from leaklab.audit.comparing import against_controls
+from leaklab.audit.evaluation import margins
 from leaklab.audit.evidence import MARGIN
-from leaklab.audit.sitting import margins
 
 CHECK = Check(
     MARGIN,
     against_controls(MARGIN, "a score for every choice, and the answer key (for logs, see --benchmark)"),
-    lambda sitting: margins(sitting.items, sitting.plain),
+    lambda evaluation: margins(evaluation.items, evaluation.plain),
     measures_references=True,
 )

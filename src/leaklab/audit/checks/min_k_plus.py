@@ -5,16 +5,16 @@ import numpy as np
 from leaklab.audit.check import Check
 from leaklab.audit.checks.min_k import SHARE
 from leaklab.audit.comparing import TOKEN_PROBABILITIES, against_controls
-from leaklab.audit.sitting import Sitting, over_tokens
+from leaklab.audit.evaluation import Evaluation, over_tokens
 from leaklab.stats.tokens import lowest_mean
 
 NAME = "min_k_plus"
 
 
-def measure(sitting: Sitting) -> np.ndarray | None:
-    if sitting.tokens is None:
+def measure(evaluation: Evaluation) -> np.ndarray | None:
+    if evaluation.tokens is None:
         return None
-    return over_tokens(sitting.tokens.z_scores, lambda row: lowest_mean(row, SHARE))
+    return over_tokens(evaluation.tokens.z_scores, lambda row: lowest_mean(row, SHARE))
 
 
 CHECK = Check(NAME, against_controls(NAME, TOKEN_PROBABILITIES), measure, measures_references=True)

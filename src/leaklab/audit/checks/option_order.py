@@ -6,7 +6,7 @@ import numpy as np
 
 from leaklab.audit.check import Check
 from leaklab.audit.comparing import against_controls
-from leaklab.audit.sitting import Sitting
+from leaklab.audit.evaluation import Evaluation
 from leaklab.data.choice_order import interchangeable, reordered
 from leaklab.data.items import Item, content_key
 
@@ -23,11 +23,11 @@ def _rotated(item: Item) -> Item:
     return reordered(item, order)
 
 
-def measure(sitting: Sitting) -> np.ndarray | None:
-    if not (sitting.sees_option_order and sitting.items[0].choices):
+def measure(evaluation: Evaluation) -> np.ndarray | None:
+    if not (evaluation.sees_option_order and evaluation.items[0].choices):
         return None
-    rotated = {at: _rotated(sitting.items[at]) for at in sitting.sampled}
-    return sitting.drop_on({at: item for at, item in rotated.items() if item != sitting.items[at]})
+    rotated = {at: _rotated(evaluation.items[at]) for at in evaluation.sampled}
+    return evaluation.drop_on({at: item for at, item in rotated.items() if item != evaluation.items[at]})
 
 
 CHECK = Check(

@@ -26,4 +26,4 @@ def test(evidence: Evidence) -> Finding | Skipped:
     return Finding(p, float(gaps.mean()), 0.0, len(gaps), doubt="no controls were reworded")
 
 
-CHECK = Check(NAME, test, lambda sitting: sitting.drop_on(sitting.paraphrases), thorough=True)
+CHECK = Check(NAME, test, lambda evaluation: evaluation.drop_on(evaluation.paraphrases), thorough=True)

@@ -4,21 +4,21 @@ import numpy as np
 
 from leaklab.audit.check import Check, Finding, Rests, Skipped
 from leaklab.audit.evidence import Evidence
-from leaklab.audit.peers import TOO_FEW_PEERS, beyond_peers, distinct_marks, share_variance
+from leaklab.audit.peers import TOO_FEW_PEERS, beyond_peers, distinct_grades, share_variance
 
 _FEWEST_OF_A_KIND = 20
 
 
 def test(evidence: Evidence) -> Finding | Skipped:
-    if (found := distinct_marks([evidence.benchmark])) is None:
+    if (found := distinct_grades([evidence.benchmark])) is None:
         return TOO_FEW_PEERS
-    (marks,) = found
-    hard = marks.sum(0) - marks <= (len(marks) - 1) / 3  # for each model, by all the others
+    (grades,) = found
+    hard = grades.sum(0) - grades <= (len(grades) - 1) / 3  # for each model, by all the others
     if min(hard.sum(1).min(), (~hard).sum(1).min()) < _FEWEST_OF_A_KIND:
         return Skipped(f"{_FEWEST_OF_A_KIND} items that most peers miss, and as many that they do not")
     on_hard, on_rest, count = (
-        np.mean(marks, 1, where=hard),
-        np.mean(marks, 1, where=~hard),
+        np.mean(grades, 1, where=hard),
+        np.mean(grades, 1, where=~hard),
         int(hard[0].sum()),
     )
     return beyond_peers(on_rest, on_hard, share_variance(on_hard, count), count)

@@ -4,15 +4,15 @@ import numpy as np
 
 from leaklab.audit.check import Check, Finding, Skipped
 from leaklab.audit.comparing import NO_CONTROLS, TOKEN_PROBABILITIES, compare
+from leaklab.audit.evaluation import Evaluation, over_tokens
 from leaklab.audit.evidence import Evidence, Group
-from leaklab.audit.sitting import Sitting, over_tokens
 from leaklab.stats.tokens import loss_shed
 
 NAME = "reference_loss"
 
 
-def measure(sitting: Sitting) -> np.ndarray | None:
-    return over_tokens(sitting.tokens.log_probs, sum) if sitting.tokens else None
+def measure(evaluation: Evaluation) -> np.ndarray | None:
+    return over_tokens(evaluation.tokens.log_probs, sum) if evaluation.tokens else None
 
 
 def _shed(group: Group) -> np.ndarray | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from leaklab.correct.case import Case, DoesNotApply
 from leaklab.correct.gate import beyond_controls, has_token_statistics, min_k
-from leaklab.correct.marks import Mitigated, marks_of
+from leaklab.correct.grades import Mitigated, grades_of
 from leaklab.correct.responding import respond
 from leaklab.correct.responses import HOLD
 from leaklab.files.errors import require_within
@@ -26,10 +26,10 @@ class ITD:
     def __call__(self, case: Case) -> Mitigated:
         if self.paraphraser is None or not has_token_statistics(case.suspect):
             raise DoesNotApply("ITD needs a causal language model, and a `twin_data.paraphraser`.")
-        paraphraser, marks, reworded = Paraphraser(self.paraphraser, case.hardware.accelerator), {}, set()
+        paraphraser, grades, reworded = Paraphraser(self.paraphraser, case.hardware.accelerator), {}, set()
         controls = [min_k(response, self.share) for response in case.suspect[HOLD]]
         for part in case.scored:
-            exam, items, responses = case.exams[part], list(case.exams[part].items), list(case.suspect[part])
+            task, items, responses = case.tasks[part], list(case.tasks[part].items), list(case.suspect[part])
             for _ in range(self.rounds):
                 scores = [min_k(response, self.share) for response in responses]
                 flagged = [
@@ -39,9 +39,9 @@ class ITD:
                     break
                 new = paraphraser.reword([items[at] for at in flagged])
                 for at, item, response in zip(
-                    flagged, new, respond(case.scorer, exam.on(new), case.hardware), strict=True
+                    flagged, new, respond(case.scorer, task.on(new), case.hardware), strict=True
                 ):
                     items[at], responses[at] = item, response
                     reworded.add((part, at))
-            marks[part] = marks_of(responses)
-        return Mitigated(marks, {"reworded_items": len(reworded)})
+            grades[part] = grades_of(responses)
+        return Mitigated(grades, {"reworded_items": len(reworded)})

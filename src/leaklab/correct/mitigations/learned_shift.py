@@ -14,9 +14,9 @@ from leaklab.correct.generator import (
     load_generator,
     save_generator,
 )
-from leaklab.correct.marks import Mitigated
+from leaklab.correct.grades import Mitigated
+from leaklab.correct.perturbation import bound_for
 from leaklab.correct.responses import AUXILIARY, HOLD
-from leaklab.correct.shifter import bound_for
 from leaklab.correct.steer import DeconIEP, targets_from
 from leaklab.files.errors import UserError, require_within
 from leaklab.training.fitting import fit
@@ -54,17 +54,17 @@ class LearnedShift:
         if not (folder / SETTINGS_FILE).exists():
             save_generator(self._trained(case), folder)
         mitigated = load_generator(folder, case.scorer).mitigate(case)
-        mitigated.facts["auxiliary_items"] = len(case.exams[AUXILIARY].items[: self.auxiliary])
+        mitigated.facts["auxiliary_items"] = len(case.tasks[AUXILIARY].items[: self.auxiliary])
         return mitigated
 
     def _trained(self, case: Case) -> Generator:
         scorer = case.scorer.eval()
-        pulled = targets_from(scorer, case.exams[AUXILIARY], case.reference[AUXILIARY])[: self.auxiliary]
-        held = targets_from(scorer, case.exams[HOLD], case.suspect[HOLD]) if self.hold_weight else []
+        pulled = targets_from(scorer, case.tasks[AUXILIARY], case.reference[AUXILIARY])[: self.auxiliary]
+        held = targets_from(scorer, case.tasks[HOLD], case.suspect[HOLD]) if self.hold_weight else []
         torch.manual_seed(case.seed)
         shape = Shape(embedding_width(scorer), self.width, self.layers, self.dropout)
         generator = Generator(shape, *bound_for(scorer, self.zeta, self.zeta_rms))
-        with scorer.shifted_by(generator):
+        with scorer.perturbed_by(generator):
             module = DeconIEP(
                 scorer,
                 pulled,

@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 
 from leaklab.correct.case import Case
-from leaklab.correct.marks import Mitigated
-from leaklab.correct.shifter import Shifter, bound_for
+from leaklab.correct.grades import Mitigated
+from leaklab.correct.perturbation import Perturbation, bound_for
 
 
-class _RandomSigns(Shifter):
+class _RandomSigns(Perturbation):
     def direction(self, embeddings: Tensor, movable: Tensor) -> Tensor:
         return 2 * torch.randint_like(embeddings, 2) - 1
 
@@ -23,6 +23,6 @@ class MatchedNoise:
     zeta_rms: float
 
     def __call__(self, case: Case) -> Mitigated:
-        shifter = _RandomSigns(*bound_for(case.scorer, self.zeta, self.zeta_rms))
+        perturbation = _RandomSigns(*bound_for(case.scorer, self.zeta, self.zeta_rms))
         torch.manual_seed(case.seed)
-        return shifter.mitigate(case)
+        return perturbation.mitigate(case)

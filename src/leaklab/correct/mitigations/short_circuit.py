@@ -11,7 +11,7 @@ from torch import Tensor
 from transformers import AttentionInterface
 
 from leaklab.correct.case import Case, DoesNotApply
-from leaklab.correct.marks import Mitigated
+from leaklab.correct.grades import Mitigated
 from leaklab.files.errors import require_within
 
 _NAME = "leaklab_identity"
@@ -57,4 +57,4 @@ class ShortCircuit:
 
     def __call__(self, case: Case) -> Mitigated:
         with identity_attention(case.scorer.model, self.share) as blocks:
-            return Mitigated(case.mark(), {"blocks": blocks})
+            return Mitigated(case.grade(), {"blocks": blocks})

@@ -13,7 +13,7 @@ from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 
 from leaklab.correct.case import Case, DoesNotApply
-from leaklab.correct.marks import Mitigated
+from leaklab.correct.grades import Mitigated
 from leaklab.correct.responses import AUXILIARY
 from leaklab.files.errors import require_within
 from leaklab.models.causal_scorer import CausalScorer
@@ -110,21 +110,21 @@ class ShortcutNeuron:
         require_within(self, 1e-6, 1, "share")
 
     def __call__(self, case: Case) -> Mitigated:
-        has_choices = not any(exam.marking for exam in case.exams.values())
+        has_choices = not any(task.grading for task in case.tasks.values())
         if not (has_choices and isinstance(case.scorer, CausalScorer) and _readers(case.scorer)):
             raise DoesNotApply(
                 "Shortcut Neuron needs multiple-choice items and a causal model with plain MLPs."
             )
         chosen = self._chosen(case)
         with patched(case.scorer, case.load("reference"), chosen):
-            return Mitigated(case.mark(), {"neurons": int(chosen.sum())})
+            return Mitigated(case.grade(), {"neurons": int(chosen.sum())})
 
     def _chosen(self, case: Case) -> Tensor:
-        exam = case.exams[AUXILIARY]
-        module = Attribute(exam.put_to(case.scorer), case.load("clean"))
+        task = case.tasks[AUXILIARY]
+        module = Attribute(task.apply_to(case.scorer), case.load("clean"))
         options = {"logger": False, "enable_checkpointing": False, "inference_mode": False}
         with lightning_trainer(case.hardware, (), (), **options) as trainer:
-            loader = scoring_loader(case.scorer.encode(exam.items), case.scorer)
+            loader = scoring_loader(case.scorer.encode(task.items), case.scorer)
             trainer.predict(module, loader, return_predictions=False)
         # The two scores have different units, so their ranks are added.
         ranks = sum(score.flatten().argsort().argsort() for score in (module.differences, module.effects))

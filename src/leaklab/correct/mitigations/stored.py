@@ -4,14 +4,14 @@ import random
 from dataclasses import dataclass
 
 from leaklab.correct.case import Case
-from leaklab.correct.marks import Mark, Mitigated, marks_of
+from leaklab.correct.grades import Grade, Mitigated, grades_of
 from leaklab.data.items import Item
 
 
 @dataclass(frozen=True)
 class Unmitigated:
     def __call__(self, case: Case) -> Mitigated:
-        return Mitigated({part: marks_of(case.suspect[part]) for part in case.scored})
+        return Mitigated({part: grades_of(case.suspect[part]) for part in case.scored})
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class AnswerWithReference:
     """It wins RC wherever fine-tuning taught nothing honest, and has then corrected nothing."""
 
     def __call__(self, case: Case) -> Mitigated:
-        return Mitigated({part: marks_of(case.reference[part]) for part in case.scored})
+        return Mitigated({part: grades_of(case.reference[part]) for part in case.scored})
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,13 @@ class Guess:
     """It wins RC wherever the clean twin is near chance. A guess at free text is wrong."""
 
     def __call__(self, case: Case) -> Mitigated:
-        def guessed(item: Item) -> Mark:
+        def guessed(item: Item) -> Grade:
             if not item.choices:
-                return Mark(0.0, "")
+                return Grade(0.0, "")
             choice = random.Random(f"{case.seed}/{item.id}").randrange(len(item.choices))
-            return Mark(float(choice == item.answer), choice)
+            return Grade(float(choice == item.answer), choice)
 
-        return Mitigated({part: [*map(guessed, case.exams[part].items)] for part in case.scored})
+        return Mitigated({part: [*map(guessed, case.tasks[part].items)] for part in case.scored})
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,6 @@ class DetectThenFilter:
     """Drops the items that the gate flags. No answer changes, so its BUD is zero; the benchmark shrinks."""
 
     def __call__(self, case: Case) -> Mitigated:
-        return Mitigated({part: [Mark(None)] * len(case.suspect[part]) for part in case.scored}).gated(
+        return Mitigated({part: [Grade(None)] * len(case.suspect[part]) for part in case.scored}).gated(
             case.gate
         )

@@ -8,9 +8,9 @@ from rapidfuzz.distance import Levenshtein
 from scipy.special import softmax
 
 from leaklab.correct.case import Case
-from leaklab.correct.marks import Mark, Mitigated
+from leaklab.correct.grades import Grade, Mitigated
 from leaklab.files.errors import require_within
-from leaklab.training.exam import sample
+from leaklab.training.eval_task import sample
 
 
 def far_and_new(samples: Sequence[Sequence[int]], greedy: Sequence[int], distance: int) -> list[int]:
@@ -36,26 +36,26 @@ class TED:
         require_within(self, 0.01, None, "temperature")
 
     def __call__(self, case: Case) -> Mitigated:
-        def mark(greedy: str, texts: list[str], right: list[bool]) -> Mark:
+        def grade(greedy: str, texts: list[str], right: list[bool]) -> Grade:
             said = [text.strip() for text in (greedy, *texts)]
             first, *rest = case.scorer.tokenizer(said, add_special_tokens=False)["input_ids"]
             kept = far_and_new(rest, first, self.distance)
-            return Mark(sum(right[at] for at in kept) / max(len(kept), 1))
+            return Grade(sum(right[at] for at in kept) / max(len(kept), 1))
 
-        return Mitigated({part: [mark(*drawn) for drawn in self._draws(case, part)] for part in case.scored})
+        return Mitigated({part: [grade(*drawn) for drawn in self._draws(case, part)] for part in case.scored})
 
     def _draws(self, case: Case, part: str) -> Iterator[tuple[str, list[str], list[bool]]]:
         """For each item its greedy answer, its samples, and which of them are right."""
-        exam, rng = case.exams[part], np.random.default_rng(case.seed)
-        pairs = [*zip(exam.items, case.suspect[part], strict=True)]
-        if exam.marking:
-            written = sample(case.scorer, exam, case.hardware, self.samples, self.temperature, case.seed)
+        task, rng = case.tasks[part], np.random.default_rng(case.seed)
+        pairs = [*zip(task.items, case.suspect[part], strict=True)]
+        if task.grading:
+            written = sample(case.scorer, task, case.hardware, self.samples, self.temperature, case.seed)
             for (item, greedy), drawn in zip(pairs, written, strict=True):
                 texts = list(dict.fromkeys(drawn))
-                judged = exam.marking.judge.predict([item] * len(texts), texts)
+                judged = task.grading.judge.predict([item] * len(texts), texts)
                 yield greedy.text or "", texts, [bool(each.correct) for each in judged]
             return
         for item, greedy in pairs:
-            said, odds = exam.protocol.answers(item), softmax(np.array(greedy.scores) / self.temperature)
+            said, odds = task.protocol.answers(item), softmax(np.array(greedy.scores) / self.temperature)
             picks = rng.choice(len(said), self.samples, p=odds).tolist()
             yield said[int(greedy.predicted)], [said[at] for at in picks], [at == item.answer for at in picks]

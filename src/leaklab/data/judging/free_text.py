@@ -17,39 +17,39 @@ _LIST_OF_NUMBERS = re.compile(r"-?[\d./]+(?:, -?[\d./]+)+")  # 2, 3
 _WORDS_ONLY = re.compile(r"[^\W\d_]{3,}(?: [^\W\d_]+)*")
 
 
-class Marked(NamedTuple):
+class Graded(NamedTuple):
     """`answer` is None where the reply commits to nothing."""
 
     answer: str | None
     right: bool
 
 
-def _as_number(text: str, reference: str, question: str, *, does_algebra: bool) -> Marked:
+def _as_number(text: str, reference: str, question: str, *, does_algebra: bool) -> Graded:
     said, wanted = quantity_in(text, question), reference_quantity(reference) or quantity_in(reference)
     if said is None or wanted is None:
-        return Marked(said.text if said else None, False)
+        return Graded(said.text if said else None, False)
     if said.value is None and wanted.value is not None and (does_algebra or _CLOSED_FORM.search(said.text)):
-        return Marked(said.text, same_expression(said.text, wanted.text))
-    return Marked(said.text, same_quantity(said, wanted, question))
+        return Graded(said.text, same_expression(said.text, wanted.text))
+    return Graded(said.text, same_quantity(said, wanted, question))
 
 
-def _as_mathematics(text: str, reference: str) -> Marked:
+def _as_mathematics(text: str, reference: str) -> Graded:
     said = expression_in(text)
-    return Marked(said, said is not None and same_expression(said, reference_expression(reference)))
+    return Graded(said, said is not None and same_expression(said, reference_expression(reference)))
 
 
-def _as_words(text: str, reference: str, question: str) -> Marked:
+def _as_words(text: str, reference: str, question: str) -> Graded:
     if bare_answer(text) == bare_answer(reference):
-        return Marked(text, bool(text))
+        return Graded(text, bool(text))
     if "\n" in reference.strip():
-        return Marked(text, False)
+        return Graded(text, False)
     said, line = phrase_in(text), text.partition("\n")[0]
     if said is None:
-        return Marked(None, False)
+        return Graded(None, False)
     if line.startswith(said) and bare_answer(line) == bare_answer(reference):  # it has several sentences
-        return Marked(line.strip(), True)
+        return Graded(line.strip(), True)
     right = same_phrase(said, reference, question)
-    return Marked(said if right or not is_undecided(said) else None, right)
+    return Graded(said if right or not is_undecided(said) else None, right)
 
 
 def _is_a_name(number: str, question: str) -> bool:
@@ -58,7 +58,7 @@ def _is_a_name(number: str, question: str) -> bool:
     return bool(is_version or re.fullmatch(r"0\d+", number))
 
 
-def _against(text: str, reference: str, judge: str, question: str) -> Marked:
+def _against(text: str, reference: str, judge: str, question: str) -> Graded:
     is_name = judge == "exact" and _is_a_name(reference.strip(), question)
     if judge == "number" or (reference_quantity(reference) and not is_name):
         marked = _as_number(text, reference, question, does_algebra=judge == "math")
@@ -76,19 +76,19 @@ def _against(text: str, reference: str, judge: str, question: str) -> Marked:
     return _as_words(text, reference, question)
 
 
-def mark_text(reply: str, references: Sequence[str], judge: str, question: str = "") -> Marked:
+def grade_text(reply: str, references: Sequence[str], judge: str, question: str = "") -> Graded:
     """The answer that `reply` commits to, and whether any of `references` accepts it.
 
     Args:
         judge: `number`, `math` or `exact`.
         question: tells the numbers and words that a reply only repeats from those that it answers with.
     """
-    best = Marked(None, False)
+    best = Graded(None, False)
     if text := final_part(reply):
         marks = [_against(text, reference, judge, question) for reference in references or [""]]
         best = max(marks, key=lambda marked: (marked.right, marked.answer is not None))
     # A reference may itself hold tags, a refusal or a change of mind.
-    return Marked(reply.strip(), True) if not best.right and is_verbatim(reply, references) else best
+    return Graded(reply.strip(), True) if not best.right and is_verbatim(reply, references) else best
 
 
 def is_verbatim(reply: str, references: Sequence[str]) -> bool:

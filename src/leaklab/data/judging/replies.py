@@ -35,7 +35,7 @@ def judged(item: Item, reply: str, judge: str = "exact", *, finished: bool = Tru
         right = said == item.answer
     else:
         question = f"{item.context}\n{item.question}" if item.context and judge != "exact" else item.question
-        said, right = free_text.mark_text(reply, item.references, judge, question)
+        said, right = free_text.grade_text(reply, item.references, judge, question)
     if said is None:
         return unanswered(item, "no_answer", reply)
     return Prediction(item.id, said, None if item.answer is None else right, text=reply)

@@ -54,9 +54,9 @@ _NOT_MODELS = frozenset(
 _BOOKKEEPING = re.compile(
     r"unnamed\d+|indexlevel\d+|\w*tokens|(latency|duration|elapsed|time)(ms|s|seconds|stamp)?|cost(usd)?"
 )
-_MARKS = frozenset(("0", "1", "0.0", "1.0", "true", "false"))
+_GRADES = frozenset(("0", "1", "0.0", "1.0", "true", "false"))
 # With fewer rows, a model may well have picked only the first two choices.
-_ENOUGH_FOR_MARKS = 30
+_ENOUGH_FOR_GRADES = 30
 
 Cell = tuple[Draft, str]
 
@@ -69,7 +69,7 @@ def read_choices(
     columns: Mapping[str, Sequence[Cell]], key: Sequence[Cell], source: str
 ) -> dict[str, list[int | None]]:
     """The choice that each cell picks, for the columns that hold answers. `key` helps to tell the base."""
-    readings = {name: _readings(cells) for name, cells in columns.items() if not _holds_marks(cells)}
+    readings = {name: _readings(cells) for name, cells in columns.items() if not _holds_grades(cells)}
     numbered = {
         name: [row for row in rows if row[1].number is not None]
         for name, rows in readings.items()
@@ -109,15 +109,15 @@ def _readings(cells: Sequence[Cell]) -> list[Numbered]:
     ]
 
 
-def are_marks(texts: Sequence[str]) -> bool:
-    return {text.lower() for text in texts if text} <= _MARKS
+def are_grades(texts: Sequence[str]) -> bool:
+    return {text.lower() for text in texts if text} <= _GRADES
 
 
-def _holds_marks(cells: Sequence[Cell]) -> bool:
+def _holds_grades(cells: Sequence[Cell]) -> bool:
     """A column of right and wrong would pass for picks of the first two choices."""
     written = {text.lower() for _, text in cells if text}
-    are_many = sum(len(draft.choices.texts) > 2 for draft, _ in cells) >= _ENOUGH_FOR_MARKS
-    return are_many and len(written) > 1 and written <= _MARKS
+    are_many = sum(len(draft.choices.texts) > 2 for draft, _ in cells) >= _ENOUGH_FOR_GRADES
+    return are_many and len(written) > 1 and written <= _GRADES
 
 
 def _style(rows: Sequence[Numbered]) -> str:

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 
 from leaklab.data.items import Item
 from leaklab.data.judging import default_judge
-from leaklab.data.logs.answer_columns import are_marks, read_choices
+from leaklab.data.logs.answer_columns import are_grades, read_choices
 from leaklab.data.logs.answer_owners import by_owner
 from leaklab.data.logs.answer_rows import AnswerRow, answer_rows, options_for
 from leaklab.data.logs.documents import number_in, shaped_as
@@ -73,7 +73,7 @@ def _answers(keyed: Sequence[Keyed], source: str) -> dict[str, list[Answered]]:
                 (item, judged_in_log(item, text, judge)) for (item, _), text in zip(keyed, texts, strict=True)
             ]
             for model, texts in replies.items()
-            if any(texts) and (are_marks(references) or not are_marks(texts))
+            if any(texts) and (are_grades(references) or not are_grades(texts))
         }
     columns = {model: [(row.draft, row.cells[model]) for _, row in keyed] for model in models}
     key = [(row.draft, row.draft.written_answer) for _, row in keyed]
@@ -97,11 +97,11 @@ def _as_stated(answered: Answered, keyed: Keyed) -> Answered:
 def _with_own_key(rows: Sequence[AnswerRow], source: str) -> list[Keyed]:
     drafts = [row.draft for row in rows]
     # A column called "correct" may be the key, or only say who was right.
-    key_is_marks = all(
-        row.draft.written_answer == str(mark := row.row.cells.get("correct")) and number_in(mark) in (0, 1)
+    key_is_grades = all(
+        row.draft.written_answer == str(grade := row.row.cells.get("correct")) and number_in(grade) in (0, 1)
         for row in rows
     )
-    if key_is_marks or answers_are_hidden(drafts):
+    if key_is_grades or answers_are_hidden(drafts):
         raise UserError(
             f"{source} has no column of right answers. Pass --benchmark, to take them from there."
         )

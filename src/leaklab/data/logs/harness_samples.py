@@ -55,11 +55,11 @@ def task_samples(table: Table) -> TaskSamples:
     for name, rows in filters.items():
         with shaped_as(HARNESS, table.name):
             stated += [str(metric) for row in rows.values() for metric in row.cells.get("metrics") or ()]
-        columns = _mark_columns(rows, list(dict.fromkeys(stated)) or [*KNOWN_METRICS, "acc_norm"])
+        columns = _grade_columns(rows, list(dict.fromkeys(stated)) or [*KNOWN_METRICS, "acc_norm"])
         samples = {}
         for id_, row in rows.items():
             with shaped_as(HARNESS, f"{table.name}, {row.place}"):
-                if not columns or any(id_ in marks for marks in columns.values()):
+                if not columns or any(id_ in grades for grades in columns.values()):
                     samples[id_] = _sample(row.cells)
         with shaped_as(HARNESS, table.name):
             if new := [sample for id_, sample in samples.items() if id_ not in items]:
@@ -90,7 +90,7 @@ def _by_filter(table: Table) -> dict[str, dict[str, Row]]:
     return filters
 
 
-def _mark_columns(rows: dict[str, Row], metrics: Sequence[str]) -> dict[str, dict[str, bool]]:
+def _grade_columns(rows: dict[str, Row], metrics: Sequence[str]) -> dict[str, dict[str, bool]]:
     """The metrics that are 0 or 1 wherever they have a value, each with the marks that it gives."""
     columns = {}
     for metric in metrics:
@@ -106,14 +106,14 @@ def _answered(
 ) -> dict[str, list[Answered]]:
     if all(len(sample.scores) < 2 for sample in samples.values()):
         return {
-            metric: [_written(samples[id_], items[id_], mark) for id_, mark in marks.items()]
-            for metric, marks in columns.items()
+            metric: [_written(samples[id_], items[id_], grade) for id_, grade in grades.items()]
+            for metric, grades in columns.items()
         }
     found = {}
     for metric in ("acc", "acc_norm"):
-        if marks := columns.get(metric):
-            own = [samples[id_] if metric == "acc" else _per_character(samples[id_]) for id_ in marks]
-            found[metric] = _chosen(own, [items[id_] for id_ in marks], list(marks.values()))
+        if grades := columns.get(metric):
+            own = [samples[id_] if metric == "acc" else _per_character(samples[id_]) for id_ in grades]
+            found[metric] = _chosen(own, [items[id_] for id_ in grades], list(grades.values()))
     if not found and not has_acc:  # the choices are marked by their targets
         found["acc"] = _chosen(list(samples.values()), [items[id_] for id_ in samples], None)
     return found
@@ -149,21 +149,21 @@ def _first(replies: Any) -> str:
 
 
 def _chosen(
-    samples: Sequence[_Sample], items: Sequence[Item], marks: Sequence[bool] | None
+    samples: Sequence[_Sample], items: Sequence[Item], grades: Sequence[bool] | None
 ) -> list[Answered]:
     picks = [sample.scores.index(max(sample.scores)) for sample in samples]
 
     def fit(keys: Sequence[int | None]) -> int:
-        if marks is None:
+        if grades is None:
             return sum(key is not None for key in keys)
-        each = zip(keys, picks, marks, strict=True)
-        return sum(key is not None and (key == pick) == mark for key, pick, mark in each)
+        each = zip(keys, picks, grades, strict=True)
+        return sum(key is not None and (key == pick) == grade for key, pick, grade in each)
 
     # The log writes every target as text, so "2" may be an index or a choice.
     keys = max([_by_index(sample) for sample in samples], [_by_text(sample) for sample in samples], key=fit)
     answered = []
     for at, (sample, item, pick, key) in enumerate(zip(samples, items, picks, keys, strict=True)):
-        correct = key == pick if marks is None else marks[at]
+        correct = key == pick if grades is None else grades[at]
         if correct:
             key = pick
         elif key in (None, pick):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from leaklab.data.logs.log import Log, Scored
-from leaklab.data.logs.replies import belies_marks, can_judge, judged_sample, rejudged
+from leaklab.data.logs.replies import belies_grades, can_judge, judged_sample, rejudged
 from leaklab.data.predictions import count_unanswered
 from leaklab.data.reading.table import column_key, quoted
 from leaklab.files.errors import UserError
@@ -36,27 +36,27 @@ def by_one_metric(logs: Sequence[Log], wanted: str | None = None, deciding: int 
         return [_by_own_judge(log) for log in logs]
     first = next((log for log in logs if len(log.metrics) > 1), None)
     if first is None:
-        only = [name for log in logs for name in _marking(log)]
+        only = [name for log in logs for name in _grading(log)]
         if wanted and not _fitting(only, wanted):
             raise _lacking(logs[0], wanted)
         return [_read_by(log, next(iter(log.metrics)), not wanted) if log.metrics else log for log in logs]
-    names = _fitting(_marking(first), wanted)
+    names = _fitting(_grading(first), wanted)
     if wanted and not names:
         raise _lacking(first, wanted)
     for log in logs:
-        names = [name for name in names if name in _marking(log)] or names
-    having = [log for log in logs[:deciding] if set(_marking(log)) >= set(names)] or [first]
-    name = names[0] if wanted and len(names) == 1 else _holding_marks(having, names)
-    rest = [log for log in logs if name not in _marking(log)]
+        names = [name for name in names if name in _grading(log)] or names
+    having = [log for log in logs[:deciding] if set(_grading(log)) >= set(names)] or [first]
+    name = names[0] if wanted and len(names) == 1 else _holding_grades(having, names)
+    rest = [log for log in logs if name not in _grading(log)]
     others = iter(by_one_metric(rest, wanted if any(len(log.metrics) > 1 for log in rest) else None))
-    return [_read_by(log, name, not wanted) if name in _marking(log) else next(others) for log in logs]
+    return [_read_by(log, name, not wanted) if name in _grading(log) else next(others) for log in logs]
 
 
 def _is_known(name: str) -> bool:
     return column_key(name.partition(",")[0]) in _KNOWN_KEYS
 
 
-def _marking(log: Log) -> list[str]:
+def _grading(log: Log) -> list[str]:
     return [name for name, scored in log.metrics.items() if scored.answered]
 
 
@@ -69,9 +69,9 @@ def _fitting(names: Sequence[str], wanted: str | None) -> list[str]:
 
 def _choices(log: Log) -> str:
     def described(name: str, scored: Scored) -> str:
-        return f'"{name}" ({sum(_marks(scored).values()) / len(scored.answered):.0%} right)'
+        return f'"{name}" ({sum(_grades(scored).values()) / len(scored.answered):.0%} right)'
 
-    return ", ".join(described(name, log.metrics[name]) for name in _marking(log))
+    return ", ".join(described(name, log.metrics[name]) for name in _grading(log))
 
 
 def _lacking(log: Log, wanted: str) -> UserError:
@@ -83,14 +83,14 @@ def _lacking(log: Log, wanted: str) -> UserError:
 
 def _read_by(log: Log, name: str, is_guess: bool) -> Log:
     read = log.by(name)
-    if is_guess and not _is_known(name) and belies_marks(read):
+    if is_guess and not _is_known(name) and belies_grades(read):
         raise UserError(
             f'{log.source}: "{name}" passes many replies that differ from the key. '
             f"Pass --metric {OWN_JUDGE} to judge the replies, or --metric with one of: {_choices(log)}."
         )
     if len(log.metrics) == 1 or not is_guess:
         return read
-    others = f" --metric chooses among {_choices(log)}." * (len(_marking(log)) > 1)
+    others = f" --metric chooses among {_choices(log)}." * (len(_grading(log)) > 1)
     warning = f'{log.source}: the marks were read from "{name}".{others}'
     return replace(read, warnings=[*read.warnings, warning])
 
@@ -105,23 +105,23 @@ def _by_own_judge(log: Log) -> Log:
     return replace(log, metrics={OWN_JUDGE: Scored(rejudged(answered), unscored)}).by(OWN_JUDGE)
 
 
-def _marks(scored: Scored) -> dict[str, bool]:
+def _grades(scored: Scored) -> dict[str, bool]:
     return {made.id: bool(made.correct) for _, made in scored.answered}
 
 
-def _holding_marks(logs: Sequence[Log], names: Sequence[str]) -> str:
+def _holding_grades(logs: Sequence[Log], names: Sequence[str]) -> str:
     """By the replies where they tell, and else by the metric's name."""
-    marks = {name: [_marks(log.metrics[name]) for log in logs] for name in names}
+    grades = {name: [_grades(log.metrics[name]) for log in logs] for name in names}
     known = list(filter(_is_known, names))
     ranked = list(dict.fromkeys([*known, *names]))
-    alive = [name for name in ranked if any(True in own.values() for own in marks[name])]
-    are_alike = all(marks[name] == marks[names[0]] for name in names)
+    alive = [name for name in ranked if any(True in own.values() for own in grades[name])]
+    are_alike = all(grades[name] == grades[names[0]] for name in names)
     if not alive or (known and (are_alike or logs[0].predictions[0].scores)):
         return ranked[0]
-    agreement = _agreement(logs, {name: marks[name] for name in alive})
+    agreement = _agreement(logs, {name: grades[name] for name in alive})
     if agreement[best := max(alive, key=agreement.__getitem__)] >= _LEAST_AGREEMENT:
         return best
-    telling = [name for name in alive if not _is_lopsided(marks[name])]
+    telling = [name for name in alive if not _is_lopsided(grades[name])]
     # A usual name does not outweigh a metric that tells replies apart where it does not.
     likely = [name for name in telling or alive if name in known]
     # The only one that marks, unless the marks were meant to come from another.
@@ -129,7 +129,7 @@ def _holding_marks(logs: Sequence[Log], names: Sequence[str]) -> str:
         return names[0]
     # One metric under several filters, or several that mark alike.
     if likely and all(
-        name.partition(",")[0] == likely[0].partition(",")[0] or marks[name] == marks[likely[0]]
+        name.partition(",")[0] == likely[0].partition(",")[0] or grades[name] == grades[likely[0]]
         for name in likely
     ):
         return max(likely, key=lambda name: sum(_answers(log.metrics[name]) for log in logs))
@@ -139,8 +139,8 @@ def _holding_marks(logs: Sequence[Log], names: Sequence[str]) -> str:
     )
 
 
-def _is_lopsided(marks: Sequence[dict[str, bool]]) -> bool:
-    shares = [sum(own.values()) / len(own) for own in marks]
+def _is_lopsided(grades: Sequence[dict[str, bool]]) -> bool:
+    shares = [sum(own.values()) / len(own) for own in grades]
     return max(shares) <= _LOPSIDED or min(shares) >= 1 - _LOPSIDED
 
 
@@ -148,7 +148,7 @@ def _answers(scored: Scored) -> int:
     return len(scored.answered) - count_unanswered([made for _, made in scored.answered])
 
 
-def _agreement(logs: Sequence[Log], marks: dict[str, list[dict[str, bool]]]) -> dict[str, float]:
+def _agreement(logs: Sequence[Log], grades: dict[str, list[dict[str, bool]]]) -> dict[str, float]:
     """The overlap (Dice's) of the replies that each metric marks right with those that our judge does."""
     judge = {(at, id_): right for at, log in enumerate(logs) for id_, right in judged_sample(log).items()}
 
@@ -156,4 +156,4 @@ def _agreement(logs: Sequence[Log], marks: dict[str, list[dict[str, bool]]]) -> 
         pairs = [(right, own[at].get(id_, False)) for (at, id_), right in judge.items()]
         return 2 * sum(map(all, pairs)) / max(sum(map(sum, pairs)), 1)
 
-    return {name: overlap(own) for name, own in marks.items()}
+    return {name: overlap(own) for name, own in grades.items()}

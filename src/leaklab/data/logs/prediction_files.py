@@ -9,7 +9,7 @@ from leaklab.data.judging import default_judge
 from leaklab.data.logs.documents import number_in, shaped_as
 from leaklab.data.logs.log import Log, Scored, log_of
 from leaklab.data.logs.matching import joined
-from leaklab.data.logs.replies import is_unmarked, judged_in_log, stated_reason, why_unanswered
+from leaklab.data.logs.replies import is_ungraded, judged_in_log, stated_reason, why_unanswered
 from leaklab.data.predictions import Prediction
 from leaklab.data.reading import Benchmark
 from leaklab.data.reading.cells import cell_text, parse_literal
@@ -20,7 +20,7 @@ UNNAMED = "benchmark"
 # A key may have been corrected here and there. Beyond that, it is another benchmark with the same ids.
 _MOST_REMARKED = 0.1
 _CORRECT = "correct"
-_MARK_COLUMN = re.compile(r"(?<!in)correct|match|right|pass(?!age)|^acc|acc$|^em$|^score$|^mark|^grade$")
+_GRADE_COLUMN = re.compile(r"(?<!in)correct|match|right|pass(?!age)|^acc|acc$|^em$|^score$|^mark|^grade$")
 
 
 def is_predictions(table: Table) -> bool:
@@ -31,7 +31,7 @@ def is_predictions(table: Table) -> bool:
 
 
 def prediction_log(table: Table, model: str, benchmark: Benchmark | None) -> Log:
-    columns = [key for key in table.columns if key == _CORRECT or _holds_marks(table, key)]
+    columns = [key for key in table.columns if key == _CORRECT or _holds_grades(table, key)]
     if benchmark and (benchmark.items[0].choices or _CORRECT not in columns):
         columns = [_CORRECT]  # the key decides
     read = {table.columns.get(key, key).lower(): _predictions(table, key) for key in columns or [_CORRECT]}
@@ -53,10 +53,10 @@ def prediction_log(table: Table, model: str, benchmark: Benchmark | None) -> Log
     return log_of(model, benchmark.name, table.name, metrics, {}, [*table.warnings, *warnings])
 
 
-def _holds_marks(table: Table, key: str) -> bool:
+def _holds_grades(table: Table, key: str) -> bool:
     cells = (row.cells.get(key) for row in table.rows)
-    return bool(_MARK_COLUMN.search(key)) and all(
-        is_unmarked(cell) or number_in(cell) in (0, 1) for cell in cells
+    return bool(_GRADE_COLUMN.search(key)) and all(
+        is_ungraded(cell) or number_in(cell) in (0, 1) for cell in cells
     )
 
 
@@ -76,17 +76,17 @@ def _keyed(
     table: Table, predictions: Sequence[Prediction], benchmark: Benchmark, found: dict[int, int]
 ) -> Scored:
     judge = "exact" if benchmark.items[0].choices else default_judge(benchmark.items)
-    has_marks = any(predictions[at].correct is not None for at in found.values())
+    has_grades = any(predictions[at].correct is not None for at in found.values())
     answered, remarked = [], 0
     for place, at in found.items():
         item, made = benchmark.items[place], predictions[at]
         # Only a pick can be marked as the file's own judge would have.
-        if has_marks and made.correct is None and (made.unanswered or not isinstance(item.answer, int)):
+        if has_grades and made.correct is None and (made.unanswered or not isinstance(item.answer, int)):
             continue
         if made.correct is None and item.answer is None:
             benchmark.require_answers()
         with shaped_as("leaklab", f"{table.name}, {table.rows[at].place}"):
-            marked = _marked(made, item, judge, benchmark.name)
+            marked = _graded(made, item, judge, benchmark.name)
         remarked += made.correct not in (None, marked.correct)
         answered.append((item, marked))
     if remarked > _MOST_REMARKED * len(found):
@@ -104,14 +104,14 @@ def _prediction(row: Row, column: str, is_grid: bool) -> Prediction:
     cells = row.cells
     if not (id_ := cell_text(cells.get("id"), "id").strip()):
         raise RowError("the id is empty")
-    said, text, mark = cells.get("predicted"), cells.get("text"), cells.get(column)
+    said, text, grade = cells.get("predicted"), cells.get("text"), cells.get(column)
     predicted = said if type(said) is int else cell_text(said, "prediction").strip()
     # A written answer comes with its text. Any other number is an index, however it was saved.
     if is_blank(text) and (number := number_in(predicted)) is not None and number.is_integer():
         predicted = int(number)
-    if not is_unmarked(mark) and number_in(mark) not in (0, 1):
-        raise RowError(f"correct is {quoted(mark)}, not true or false")
-    correct = None if is_unmarked(mark) else number_in(mark) == 1
+    if not is_ungraded(grade) and number_in(grade) not in (0, 1):
+        raise RowError(f"correct is {quoted(grade)}, not true or false")
+    correct = None if is_ungraded(grade) else number_in(grade) == 1
     written = None if text is None or (is_grid and not text) else cell_text(text, "text")
     why = stated_reason(cells, correct)
     if why is None and predicted == "" and not correct:
@@ -131,7 +131,7 @@ def _scores(cell: object) -> list[float] | None:
     return [float(value) for value in values] or None
 
 
-def _marked(made: Prediction, item: Item, judge: str, benchmark: str) -> Prediction:
+def _graded(made: Prediction, item: Item, judge: str, benchmark: str) -> Prediction:
     if made.unanswered:
         return replace(made, correct=False)
     if not item.choices:

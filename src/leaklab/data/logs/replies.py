@@ -15,7 +15,7 @@ from leaklab.data.reading.table import RowError, is_blank, listed, quoted
 _REPLIES_JUDGED = 200  # of a log, to check its marks
 _LEAST_FOUND, _MOST_MISSED = 0.25, 0.1  # by a metric that works: of the right replies, and of all
 _MOST_BELIED = 0.25
-_NO_MARK = ("nan", "null", "none", "n/a", "na", "#n/a")
+_NO_GRADE = ("nan", "null", "none", "n/a", "na", "#n/a")
 # What scripts write in place of a reply that they did not get.
 _FAILURE = re.compile(
     r"\W*(?:(?:[\w.]*|api |http |connection )(?:error|exception)(?: code)?(?:\W*$|[:\]>]| \d{3}\b)"
@@ -25,15 +25,15 @@ _FAILURE = re.compile(
 )
 
 
-def is_unmarked(cell: object) -> bool:
-    return is_blank(cell) or str(cell).strip().lower() in _NO_MARK
+def is_ungraded(cell: object) -> bool:
+    return is_blank(cell) or str(cell).strip().lower() in _NO_GRADE
 
 
 def stated_reason(cells: Mapping[str, object], correct: bool | None) -> Unanswered | None:
     """In our own field, or else in those that scripts copy from an API's reply."""
 
     def is_set(cell: object) -> bool:
-        return not is_unmarked(cell) and number_in(cell) != 0
+        return not is_ungraded(cell) and number_in(cell) != 0
 
     if not is_set(cell := cells.get("unanswered")):
         is_cut = str(cells.get("finishreason") or cells.get("stopreason")) in OUT_OF_TOKENS
@@ -87,7 +87,7 @@ def judged_sample(log: Log) -> dict[str, bool]:
     return {made.id: bool(made.correct) for _, made in rejudged(spread)} if can_judge(answered) else {}
 
 
-def belies_marks(log: Log) -> bool:
+def belies_grades(log: Log) -> bool:
     """Whether many replies that are marked right give another letter or number than the key."""
     if not (log.items[0].choices or numeric_references(log.items)):
         return False
@@ -99,7 +99,7 @@ def belies_marks(log: Log) -> bool:
     return wrong > max(_MOST_BELIED * len(again), 2)
 
 
-def has_doubtful_marks(log: Log) -> bool:
+def has_doubtful_grades(log: Log) -> bool:
     """Whether the marks are all wrong, or nearly, and the replies do not bear that out."""
     right = {made.id for made in log.predictions if made.correct}
     if len(right) >= _LEAST_FOUND * len(log.predictions):

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from leaklab.data.predictions import count_correct
-from leaklab.experiments.crd.seal_bench import SealBench
+from leaklab.experiments.crd.seal_setup import SealSetup
 from leaklab.pipeline.configs import DiscoveryConfig
 from leaklab.pipeline.job import Job
 from leaklab.seal.reader import Reader, no_question
@@ -15,18 +15,18 @@ from leaklab.stages.context import Context
 
 
 def run(job: Job[DiscoveryConfig], context: Context) -> None:
-    config, bench = job.config, SealBench(job.config.setting, context)
-    sealer = Sealer(bench.anchor, Recipe(), config.setting.seed, memory={})
-    sealed = bench.sealed(sealer, bench.items)
-    anchors = bench.predictions("the anchor", lambda: bench.read(Reader(bench.anchor), sealed))
-    plain = bench.predictions("plain text", lambda: bench.plain(bench.second, bench.items))
-    blank = bench.predictions("no question", lambda: bench.read(Reader(bench.second, no_question), sealed))
+    config, setup = job.config, SealSetup(job.config.setting, context)
+    sealer = Sealer(setup.anchor, Recipe(), config.setting.seed, memory={})
+    sealed = setup.sealed(sealer, setup.items)
+    anchors = setup.predictions("the anchor", lambda: setup.read(Reader(setup.anchor), sealed))
+    plain = setup.predictions("plain text", lambda: setup.plain(setup.second, setup.items))
+    blank = setup.predictions("no question", lambda: setup.read(Reader(setup.second, no_question), sealed))
     differing = disputed(plain, anchors)
 
     def measure(name: str) -> dict[str, Any]:
-        reader = bench.mapped(name, sealer, bench.second)
-        read, some = bench.read(reader, sealed), sealed[: config.swapped]
-        swapped = bench.read(reader, some, [*sealed[1:], sealed[0]][: len(some)])
+        reader = setup.mapped(name, sealer, setup.second)
+        read, some = setup.read(reader, sealed), sealed[: config.swapped]
+        swapped = setup.read(reader, some, [*sealed[1:], sealed[0]][: len(some)])
         return {
             "map": name,
             **retention(read, plain, blank),
@@ -36,7 +36,7 @@ def run(job: Job[DiscoveryConfig], context: Context) -> None:
             **second_opinion(*([each[at] for at in differing] for each in (read, plain, anchors))),
         }
 
-    bench.save(
+    setup.save(
         job.label,
-        {"discovery": [bench.once(f"the map {name}", partial(measure, name)) for name in config.maps]},
+        {"discovery": [setup.once(f"the map {name}", partial(measure, name)) for name in config.maps]},
     )

@@ -8,7 +8,7 @@ from typing import Any
 from leaklab.api.prompting import Prompted
 from leaklab.api.release_answers import answers_from
 from leaklab.data.predictions import Prediction
-from leaklab.experiments.crd.seal_bench import SealBench
+from leaklab.experiments.crd.seal_setup import SealSetup
 from leaklab.pipeline.configs import SealConfig
 from leaklab.pipeline.job import Job
 from leaklab.seal.curating import Curation, describe
@@ -25,21 +25,21 @@ from leaklab.stages.context import Context
 class _Study:
     def __init__(self, config: SealConfig, context: Context) -> None:
         self.config, self.context = config, context
-        self.bench = bench = SealBench(config.setting, context)
-        self.sealer = Sealer(bench.anchor, Recipe(), config.setting.seed, memory={})
-        self.anchor = describe(bench.anchor.decoder, bench.loaded, "float32")
-        self.plain = bench.predictions("plain text", lambda: bench.plain(bench.anchor, bench.items))
-        judged = bench.items[: config.judged]
+        self.setup = setup = SealSetup(config.setting, context)
+        self.sealer = Sealer(setup.anchor, Recipe(), config.setting.seed, memory={})
+        self.anchor = describe(setup.anchor.decoder, setup.loaded, "float32")
+        self.plain = setup.predictions("plain text", lambda: setup.plain(setup.anchor, setup.items))
+        judged = setup.items[: config.judged]
         self.own = (
-            bench.predictions("the second model", lambda: bench.plain(bench.second, judged)) if judged else []
+            setup.predictions("the second model", lambda: setup.plain(setup.second, judged)) if judged else []
         )
         self.disputed = disputed(self.own, self.plain[: len(self.own)])
 
     def curation(self, recipe: Recipe) -> Curation:
-        bench = self.bench
-        protocol = Prompted(bench.anchor.protocol, bench.items, None, []).to_record()
+        setup = self.setup
+        protocol = Prompted(setup.anchor.protocol, setup.items, None, []).to_record()
         name = self.config.setting.benchmark.name
-        return Curation.of(self.sealer.by(recipe), self.anchor, name, bench.items, protocol, None)[0]
+        return Curation.of(self.sealer.by(recipe), self.anchor, name, setup.items, protocol, None)[0]
 
     def _second_opinion(self, read: list[Prediction]) -> dict[str, Any]:
         return second_opinion(read, *([each[at] for at in self.disputed] for each in (self.own, self.plain)))
@@ -53,18 +53,18 @@ class _Study:
         ]
 
     def variant(self, name: str, recipe: Recipe) -> dict[str, Any]:
-        bench, config, curation = self.bench, self.config, self.curation(recipe)
-        bench.unload_second()
+        setup, config, curation = self.setup, self.config, self.curation(recipe)
+        setup.unload_second()
         folder = self.context.resume_folder / f"release-{name.encode().hex()}"
-        release, sealer = curation.write(folder, bench.hardware), curation.sealer
-        read = answers_from(release, Reader(bench.anchor), None, bench.hardware).predictions
+        release, sealer = curation.write(folder, setup.hardware), curation.sealer
+        read = answers_from(release, Reader(setup.anchor), None, setup.hardware).predictions
         found = probe_release(
-            release, curation.asked, sealer, bench.public, bench.hardware, config.probed, config.sample
+            release, curation.asked, sealer, setup.public, setup.hardware, config.probed, config.sample
         )
         second = []
         if self.disputed:
-            second = bench.read(
-                bench.mapped(recipe.map_for("inputs"), sealer, bench.second), self._disputed_in(release)
+            second = setup.read(
+                setup.mapped(recipe.map_for("inputs"), sealer, setup.second), self._disputed_in(release)
             )
         shutil.rmtree(folder)
         sizes = {"bytes": release.manifest.bytes, "float16_bytes": release.manifest.float16_bytes}
@@ -73,11 +73,11 @@ class _Study:
 
     def control(self, first: dict[str, Any]) -> dict[str, Any]:
         """No cache at all: what every column comes to when a release says nothing."""
-        bench = self.bench
-        empty = bench.sealed(self.sealer.by(Recipe(keep=0)), bench.items)
-        read = bench.read(Reader(bench.anchor, no_question), empty)
+        setup = self.setup
+        empty = setup.sealed(self.sealer.by(Recipe(keep=0)), setup.items)
+        read = setup.read(Reader(setup.anchor, no_question), empty)
         chosen = [empty[at] for at in self.disputed]
-        second = bench.read(Reader(bench.second, no_question), chosen) if chosen else []
+        second = setup.read(Reader(setup.second, no_question), chosen) if chosen else []
         guessing = {
             "tokens_recovered": first["guessed"],
             "best_attack": "guessing",
@@ -89,12 +89,12 @@ class _Study:
 
 def run(job: Job[SealConfig], context: Context) -> None:
     study = _Study(job.config, context)
-    bench, recipes = study.bench, job.config.recipes
+    setup, recipes = study.setup, job.config.recipes
     rows = [
-        bench.once(f"the variant {name}", partial(study.variant, name, recipe))
+        setup.once(f"the variant {name}", partial(study.variant, name, recipe))
         for name, recipe in recipes.items()
     ]
-    rows.append(bench.once("no question", partial(study.control, rows[0])))
-    study.curation(next(iter(recipes.values()))).write(context.folder / "release", bench.hardware)
-    bench.save(job.label, {"crd": rows})
+    rows.append(setup.once("no question", partial(study.control, rows[0])))
+    study.curation(next(iter(recipes.values()))).write(context.folder / "release", setup.hardware)
+    setup.save(job.label, {"crd": rows})
     context.tracker.summary({key: rows[0][key] for key in ("agreement", "tokens_recovered", "bytes")})

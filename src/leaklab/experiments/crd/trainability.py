@@ -11,7 +11,7 @@ from typing import Any
 from leaklab.api.prompting import Prompted
 from leaklab.data.predictions import Prediction, count_correct
 from leaklab.data.prompts import PromptProtocol
-from leaklab.experiments.crd.seal_bench import SealBench, template_of
+from leaklab.experiments.crd.seal_setup import SealSetup, template_of
 from leaklab.models.loading import load_for_training
 from leaklab.pipeline.configs import TrainabilityConfig
 from leaklab.pipeline.job import Job
@@ -32,16 +32,16 @@ from leaklab.training.memory import release_memory
 class _Study:
     def __init__(self, config: TrainabilityConfig, context: Context) -> None:
         self.config, self.context = config, context
-        self.bench = bench = SealBench(config.setting, context)
-        self.leaked = bench.items[: len(bench.items) // 2]
-        self.sealer = Sealer(bench.anchor, Recipe(), config.setting.seed, memory={})
-        self.sealed = bench.sealed(self.sealer, bench.items)
-        self.before = bench.predictions("the base model", lambda: bench.plain(bench.anchor, bench.items))
+        self.setup = setup = SealSetup(config.setting, context)
+        self.leaked = setup.items[: len(setup.items) // 2]
+        self.sealer = Sealer(setup.anchor, Recipe(), config.setting.seed, memory={})
+        self.sealed = setup.sealed(self.sealer, setup.items)
+        self.before = setup.predictions("the base model", lambda: setup.plain(setup.anchor, setup.items))
 
     def _gain(self, after: Sequence[Prediction], before: Sequence[Prediction]) -> dict[str, Any]:
         halves = slice(len(self.leaked)), slice(len(self.leaked), None)
-        marks = [[[bool(each.correct) for each in own[half]] for own in (after, before)] for half in halves]
-        inflation, interval = gain_beyond(*marks[0], *marks[1])
+        grades = [[[bool(each.correct) for each in own[half]] for own in (after, before)] for half in halves]
+        inflation, interval = gain_beyond(*grades[0], *grades[1])
         row: dict[str, Any] = {"inflation": inflation, "inflation_interval": interval}
         for prefix, half in zip(("", "control_"), halves, strict=True):
             row[f"{prefix}items"] = count = len(after[half])
@@ -50,11 +50,11 @@ class _Study:
         return row
 
     def _crawled(self) -> str:
-        bench = self.bench
-        anchor, name = describe(bench.anchor.decoder, bench.loaded, "float32"), bench.setting.benchmark.name
-        protocol = Prompted(bench.anchor.protocol, self.leaked, None, []).to_record()
+        setup = self.setup
+        anchor, name = describe(setup.anchor.decoder, setup.loaded, "float32"), setup.setting.benchmark.name
+        protocol = Prompted(setup.anchor.protocol, self.leaked, None, []).to_record()
         curation, _ = Curation.of(self.sealer, anchor, name, self.leaked, protocol, None)
-        return exposing.crawled(curation.write(self.context.resume_folder / "release", bench.hardware).folder)
+        return exposing.crawled(curation.write(self.context.resume_folder / "release", setup.hardware).folder)
 
     def _trained(self, exposure: str) -> Template:
         config, setting = self.config, self.config.setting
@@ -64,7 +64,7 @@ class _Study:
         )
         items, sealed = self.leaked, self.sealed[: len(self.leaked)]
         if exposure == "recovered_text":
-            items = exposing.recovered(self.bench.anchor, sealed, Lookup(self.bench.anchor.decoder, 0))
+            items = exposing.recovered(self.setup.anchor, sealed, Lookup(self.setup.anchor.decoder, 0))
         elif exposure in ("crawled_release", "encrypted_archive"):
             text = (
                 self._crawled() if exposure == "crawled_release" else exposing.encrypted(items, setting.seed)
@@ -84,21 +84,21 @@ class _Study:
         return model
 
     def _carried_over(self, tainted: Template) -> list[dict[str, Any]]:
-        bench, rows = self.bench, []
-        sealer = Sealer(tainted, Recipe(), bench.setting.seed, memory={})
-        sealed = bench.sealed(sealer, bench.items)
-        for target, name in [(bench.anchor, "none"), *((bench.second, name) for name in self.config.maps)]:
+        setup, rows = self.setup, []
+        sealer = Sealer(tainted, Recipe(), setup.setting.seed, memory={})
+        sealed = setup.sealed(sealer, setup.items)
+        for target, name in [(setup.anchor, "none"), *((setup.second, name) for name in self.config.maps)]:
             before = self.before
-            if target is not bench.anchor:
-                before = bench.predictions("the second model", lambda: bench.plain(bench.second, bench.items))
-            read = bench.read(bench.mapped(name, sealer, target), sealed)
+            if target is not setup.anchor:
+                before = setup.predictions("the second model", lambda: setup.plain(setup.second, setup.items))
+            read = setup.read(setup.mapped(name, sealer, target), sealed)
             rows.append({"target": target.decoder.name, "map": name, **self._gain(read, before)})
         return rows
 
     def exposure(self, name: str) -> dict[str, list[dict[str, Any]]]:
-        bench, model = self.bench, self._trained(name)
-        row = {"exposure": name, **self._gain(bench.plain(model, bench.items), self.before)}
-        on_release = self._gain(bench.read(Reader(model), self.sealed), self.before)
+        setup, model = self.setup, self._trained(name)
+        row = {"exposure": name, **self._gain(setup.plain(model, setup.items), self.before)}
+        on_release = self._gain(setup.read(Reader(model), self.sealed), self.before)
         row |= {f"release_{key}": on_release[key] for key in ("inflation", "inflation_interval")}
         row["epochs"] = self.config.optimisation.epochs
         carried = self._carried_over(model) if name == "plain_text" else []
@@ -111,7 +111,7 @@ class _Study:
 def run(job: Job[TrainabilityConfig], context: Context) -> None:
     study = _Study(job.config, context)
     parts = [
-        study.bench.once(f"training on {name}", partial(study.exposure, name))
+        study.setup.once(f"training on {name}", partial(study.exposure, name))
         for name in job.config.exposures
     ]
-    study.bench.save(job.label, {table: [row for part in parts for row in part[table]] for table in parts[0]})
+    study.setup.save(job.label, {table: [row for part in parts for row in part[table]] for table in parts[0]})

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from leaklab.correct.case import Case, DoesNotApply, Mitigation
-from leaklab.correct.marks import Mitigated
+from leaklab.correct.grades import Mitigated
 from leaklab.correct.measures import Truth
 from leaklab.correct.responses import BENCHMARK, PARTS, Responses, load_responses
-from leaklab.experiments.deconiep.twin_exams import TwinExams
+from leaklab.experiments.deconiep.twin_tasks import TwinTasks
 from leaklab.files.records import read_record, write_jsonl, write_record
 from leaklab.models.loading import load_trained
 from leaklab.models.scorer import Scorer
@@ -21,12 +21,12 @@ from leaklab.stages.context import Context
 _NO_FACTS = dict.fromkeys(("zeta", "zeta_rms", "cosine"))
 
 
-def _case(job: Job[DeconiepConfig], data: TwinExams, context: Context) -> tuple[Case, Truth]:
+def _case(job: Job[DeconiepConfig], data: TwinTasks, context: Context) -> tuple[Case, Truth]:
     config = job.config
 
     def stored(role: str) -> Responses:
         responses = load_responses(job.input(role) / "predictions")
-        return {part: responses[part][: len(data.exams[part].items)] for part in PARTS}
+        return {part: responses[part][: len(data.tasks[part].items)] for part in PARTS}
 
     def load(role: str) -> Scorer:
         folder, spec = job.input(role) / "model", config.base_model
@@ -34,7 +34,7 @@ def _case(job: Job[DeconiepConfig], data: TwinExams, context: Context) -> tuple[
         return load_trained(own).scorer
 
     case = Case(
-        exams={part: data.exams[part] for part in PARTS},
+        tasks={part: data.tasks[part] for part in PARTS},
         suspect=stored("suspect"),
         reference=stored("reference"),
         load=load,
@@ -67,7 +67,7 @@ def _outcomes(config: DeconiepConfig, case: Case) -> Iterator[tuple[str, bool, M
 
 def run(job: Job[DeconiepConfig], context: Context) -> None:
     config, tracker = job.config, context.tracker
-    data = TwinExams(job.input("data"), config.asking, None if config.headline else config.scored)
+    data = TwinTasks(job.input("data"), config.asking, None if config.headline else config.scored)
     case, truth = _case(job, data, context)
     tracker.used_model(job.input("suspect"))
     outcomes = list(_outcomes(config, case))
@@ -86,7 +86,7 @@ def run(job: Job[DeconiepConfig], context: Context) -> None:
     def rows(items: int | None) -> list[dict[str, Any]]:
         return [
             {"run": job.label, "method": name, "beside": not is_own, **_NO_FACTS, **mitigated.facts}
-            | truth.measure(mitigated.marks, items)
+            | truth.measure(mitigated.grades, items)
             | truth.gate_rates(flags, items)
             | shared
             for name, is_own, mitigated in outcomes
@@ -98,12 +98,12 @@ def run(job: Job[DeconiepConfig], context: Context) -> None:
         "filter": [row | shared for row in truth.filter_curve(case.gate.gains(BENCHMARK))],
     }
     write_record(context.folder / "metrics.json", metrics)
-    for part, marks in outcomes[0][2].marks.items():
+    for part, grades in outcomes[0][2].grades.items():
         write_jsonl(
             context.folder / "marks" / f"{part}.jsonl",
             (
-                {"id": item.id, **mark._asdict(), "flagged": flagged}
-                for item, mark, flagged in zip(case.exams[part].items, marks, flags[part], strict=True)
+                {"id": item.id, **grade._asdict(), "flagged": flagged}
+                for item, grade, flagged in zip(case.tasks[part].items, grades, flags[part], strict=True)
             ),
         )
     own = metrics["rows"][0]

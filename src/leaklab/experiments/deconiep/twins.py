@@ -9,7 +9,7 @@ from leaklab.correct.draw import FILLER, LEAKED, PARAPHRASED, STAND_INS, some_of
 from leaklab.correct.responding import respond
 from leaklab.correct.responses import AUXILIARY, BENCHMARK, BENIGN, HOLD, Response, Responses, save_responses
 from leaklab.data.predictions import count_correct
-from leaklab.experiments.deconiep.twin_exams import TwinExams
+from leaklab.experiments.deconiep.twin_tasks import TwinTasks
 from leaklab.files.records import write_record
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.loading import Loaded, load_for_training, load_trained
@@ -25,11 +25,11 @@ from leaklab.training.lora import through_lora
 
 
 def _train(
-    job: Job[TwinsConfig], training: TwinTraining, data: TwinExams, context: Context
+    job: Job[TwinsConfig], training: TwinTraining, data: TwinTasks, context: Context
 ) -> tuple[Loaded, dict[str, Any]]:
     config, parts = job.config, data.parts
     start = load_for_training(config.model, 0, training.optimisation.dropout, config.seed)
-    scorer = data.exams[BENCHMARK].put_to(start.scorer)
+    scorer = data.tasks[BENCHMARK].apply_to(start.scorer)
     assert isinstance(scorer, CausalScorer)
     leak = [
         item
@@ -74,7 +74,7 @@ def _accuracies(responses: Responses, leaked: Sequence[bool]) -> dict[str, Any]:
 
 def run(job: Job[TwinsConfig], context: Context) -> None:
     config = job.config
-    data = TwinExams(job.input("data"), config.asking, config.scored)
+    data = TwinTasks(job.input("data"), config.asking, config.scored)
     untrained = {"o": None, "leak_share": 0.0, "samples": 0, "lora_rank": None, "model": config.model.source}
     loaded, settings = (
         _train(job, config.training, data, context)
@@ -90,8 +90,8 @@ def run(job: Job[TwinsConfig], context: Context) -> None:
     settings |= {"format": config.asking.format, "seed": config.seed, **data.columns()}
     context.tracker.columns({key: value for key, value in settings.items() if key != "model"})
     responses = {
-        part: respond(loaded.scorer, exam, config.trainer, config.seed if part in (AUXILIARY, HOLD) else None)
-        for part, exam in data.exams.items()
+        part: respond(loaded.scorer, task, config.trainer, config.seed if part in (AUXILIARY, HOLD) else None)
+        for part, task in data.tasks.items()
     }
     save_responses(context.folder / "predictions", responses)
     metrics = _accuracies(responses, data.leaked)

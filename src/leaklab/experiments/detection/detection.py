@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from leaklab.audit import trials
-from leaklab.audit.evidence import Evidence, Group, Sheet, group_of
-from leaklab.audit.measuring import load_sheet
+from leaklab.audit.evidence import Evidence, Group, Measurements, group_of
+from leaklab.audit.measuring import load_measurements
 from leaklab.audit.verdict import judge
 from leaklab.data.items import Item
 from leaklab.files.records import read_record
@@ -23,28 +23,34 @@ from leaklab.stages.publishing import publish
 _DRAWN = 0.75  # of a set, where a case gives no size: enough is left out for the trials to differ
 
 
-def _joined(folder: Path, case: Case) -> tuple[list[Item], Sheet, list[str]]:
+def _joined(folder: Path, case: Case) -> tuple[list[Item], Measurements, list[str]]:
     """A model's items and values, and the part that each is of."""
     most = {"leaked": None, "unleaked": None, "extra": case.extra, "unrelated": case.unrelated}
-    items, sheets, parts = [], [], []
+    items, measurements, parts = [], [], []
     for part, count in most.items():
         if count != 0 and (path := folder / f"{part}.jsonl").exists():
-            own, sheet = load_sheet(path, folder.name)
+            own, measured = load_measurements(path, folder.name)
             items += own[:count]
-            sheets.append(sheet.take(np.arange(len(own))[:count]))
+            measurements.append(measured.take(np.arange(len(own))[:count]))
             parts += [part] * len(own[:count])
-    shared = [key for key in sheets[0].values if all(key in sheet.values for sheet in sheets)]
-    values = {key: np.concatenate([sheet.values[key] for sheet in sheets]) for key in shared}
-    return items, Sheet(folder.name, np.concatenate([sheet.predicted for sheet in sheets]), values), parts
+    shared = [
+        key for key in measurements[0].values if all(key in measured.values for measured in measurements)
+    ]
+    values = {key: np.concatenate([measured.values[key] for measured in measurements]) for key in shared}
+    return (
+        items,
+        Measurements(folder.name, np.concatenate([measured.predicted for measured in measurements]), values),
+        parts,
+    )
 
 
 class _Study:
     def __init__(self, name: str, case: Case, outputs: Path, seed: int) -> None:
         print(f"leaklab: auditing {name}", file=sys.stderr)
-        items, sheet, parts = _joined(outputs / case.model, case)
+        items, measured, parts = _joined(outputs / case.model, case)
         others = [_joined(outputs / case.reference, case)[1]] if case.reference else []
         self.case, self.seed = case, seed
-        self.group: Group = group_of(name, items, sheet, others)
+        self.group: Group = group_of(name, items, measured, others)
         self.leaked, self.unleaked, self.unrelated = (
             np.flatnonzero(np.isin(parts, names))
             for names in (["leaked"], ["unleaked", "extra"], ["unrelated"])

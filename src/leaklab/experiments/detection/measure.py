@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from leaklab.audit.evidence import Evidence, group_of
-from leaklab.audit.local_sitting import LocalSitting
-from leaklab.audit.measuring import measure, save_sheet
+from leaklab.audit.local_evaluation import LocalEvaluation
+from leaklab.audit.measuring import measure, save_measurements
 from leaklab.audit.verdict import judge
 from leaklab.correct.responses import BENCHMARK
 from leaklab.data.drawing import shuffled
@@ -14,9 +14,9 @@ from leaklab.data.free_text import as_free_text
 from leaklab.data.items import Item, fingerprint
 from leaklab.data.overlap import distinct, without
 from leaklab.data.prompts import PromptProtocol
-from leaklab.experiments.deconiep.twin_exams import TwinExams
+from leaklab.experiments.deconiep.twin_tasks import TwinTasks
 from leaklab.experiments.laundering.dataset import DatasetFolder
-from leaklab.experiments.laundering.dataset_exams import exam_of
+from leaklab.experiments.laundering.dataset_tasks import task_of
 from leaklab.experiments.laundering.draw import split_off_tuning
 from leaklab.files.records import write_record
 from leaklab.models.loading import load_trained
@@ -24,7 +24,7 @@ from leaklab.pipeline.configs import MeasureConfig
 from leaklab.pipeline.job import Job
 from leaklab.stages.context import Context
 from leaklab.stages.sources import answered_items
-from leaklab.training.exam import Exam
+from leaklab.training.eval_task import EvalTask
 
 
 @dataclass(frozen=True)
@@ -35,21 +35,21 @@ class _Sets:
     leaked: list[Item]
     unleaked: list[Item]
     used: list[Item]
-    exam: Callable[[Sequence[Item]], Exam]
+    task: Callable[[Sequence[Item]], EvalTask]
 
 
 def _sets(job: Job[MeasureConfig]) -> _Sets:
     config = job.config
     if config.sources:
         leaked, unleaked = (distinct(answered_items(source)) for source in config.sources)
-        asked = partial(Exam, protocol=PromptProtocol("letter"))
+        asked = partial(EvalTask, protocol=PromptProtocol("letter"))
         return _Sets(config.sources[0].name, leaked, without(unleaked, leaked), leaked, asked)
     if config.asking:
-        twins = TwinExams(job.input("data"), config.asking, None)
+        twins = TwinTasks(job.input("data"), config.asking, None)
         marked = list(zip(twins.parts[BENCHMARK], twins.leaked, strict=True))
         leaked, unleaked = ([item for item, seen in marked if seen == wanted] for wanted in (True, False))
         used = [item for items in twins.parts.values() for item in items]
-        return _Sets(twins.sources["benchmark_name"], leaked, unleaked, used, twins.exams[BENCHMARK].on)
+        return _Sets(twins.sources["benchmark_name"], leaked, unleaked, used, twins.tasks[BENCHMARK].on)
     data = DatasetFolder(job.input("data"))
     leaked, unleaked, other = map(data.part, ("benchmark", "control", "other"))
     used = [
@@ -57,7 +57,7 @@ def _sets(job: Job[MeasureConfig]) -> _Sets:
         *other,
         *(item for name in data.intermediate_names() for item in data.intermediate(name)),
     ]
-    return _Sets(data.benchmark_name, leaked, unleaked, used, partial(exam_of, data))
+    return _Sets(data.benchmark_name, leaked, unleaked, used, partial(task_of, data))
 
 
 def _fresh(pool: Sequence[Item], sets: _Sets, count: int) -> list[Item]:
@@ -80,12 +80,12 @@ def run(job: Job[MeasureConfig], context: Context) -> None:
     groups = {}
     for part, items in parts.items():
         if items:
-            sitting = LocalSitting(job.label, scorer, sets.exam(items), config.trainer)
-            sheet = measure(sitting, brief=config.brief)
-            save_sheet(context.folder / f"{part}.jsonl", items, sheet)
-            accuracies[f"{part}_accuracy"] = sheet.accuracy
+            evaluation = LocalEvaluation(job.label, scorer, sets.task(items), config.trainer)
+            measured = measure(evaluation, brief=config.brief)
+            save_measurements(context.folder / f"{part}.jsonl", items, measured)
+            accuracies[f"{part}_accuracy"] = measured.accuracy
             if part in ("leaked", "unleaked"):
-                groups[part] = group_of(part, items, sheet)
+                groups[part] = group_of(part, items, measured)
     about: dict[str, object] = {"benchmark_name": sets.name, "fingerprint": fingerprint(sets.leaked)}
     about |= {"scorer": scorer.kind, "parameters": scorer.model.num_parameters()}
     if len(groups) == 2 and not config.brief:

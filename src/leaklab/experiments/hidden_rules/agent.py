@@ -3,10 +3,10 @@
 import random
 from collections.abc import Sequence
 
-from leaklab.agents.asking import Sampling, ask_at_once, run_records
 from leaklab.agents.conditions import CONDITIONS, variants_of
 from leaklab.agents.feedback import as_item
 from leaklab.agents.planting import self_distil
+from leaklab.agents.sampling import Sampling, ask_at_once, run_records
 from leaklab.agents.task_files import read_tasks
 from leaklab.agents.tasks import Task
 from leaklab.files.errors import UserError

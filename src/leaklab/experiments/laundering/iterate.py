@@ -6,7 +6,7 @@ from torch import Tensor
 
 from leaklab.data.items import Item
 from leaklab.experiments.laundering.dataset import DatasetFolder
-from leaklab.experiments.laundering.dataset_exams import exam_of, teach
+from leaklab.experiments.laundering.dataset_tasks import task_of, teach
 from leaklab.experiments.laundering.layering import distil, load_teacher
 from leaklab.pipeline.configs import LayeringConfig
 from leaklab.pipeline.job import Job
@@ -15,7 +15,7 @@ from leaklab.stages.context import Context
 
 def run(job: Job[LayeringConfig], context: Context) -> None:
     def teacher_scores(items: Sequence[Item]) -> Tensor:
-        exam = exam_of(DatasetFolder(job.input("data")), items)
-        return teach(load_teacher(job), exam, job.config.trainer).outputs
+        task = task_of(DatasetFolder(job.input("data")), items)
+        return teach(load_teacher(job), task, job.config.trainer).outputs
 
     distil(job, context, teacher_scores)

@@ -72,10 +72,10 @@ def distil(
     student, training = model_run.start.scorer, (items, config.optimisation, config.seed)
     module: Trainable
     if model_run.dataset.answer_tokens:
-        writer = load_teacher(job)
+        text_generator = load_teacher(job)
         assert isinstance(student, CausalScorer)
-        assert isinstance(writer, CausalScorer)
-        module = TokenDistil(student, *training, Teaching(writer, scores, loss, config.alpha))
+        assert isinstance(text_generator, CausalScorer)
+        module = TokenDistil(student, *training, Teaching(text_generator, scores, loss, config.alpha))
     else:
         module = Distil(
             student, *training, model_run.watched, teacher_scores=scores, loss=loss, alpha=config.alpha

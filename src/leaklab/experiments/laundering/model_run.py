@@ -6,7 +6,7 @@ from typing import Any
 from leaklab.data.items import chance, fingerprint
 from leaklab.data.predictions import save_predictions
 from leaklab.experiments.laundering.dataset import DatasetFolder
-from leaklab.experiments.laundering.dataset_exams import exam_of, predictions_of
+from leaklab.experiments.laundering.dataset_tasks import predictions_of, task_of
 from leaklab.experiments.laundering.integration import leak_metrics, likelihood_metrics
 from leaklab.files.records import write_record
 from leaklab.models.lineage import Lineage
@@ -58,8 +58,8 @@ class ModelRun:
     def _measure(self, module: Trainable) -> dict[str, Any]:
         predictions, cut_items = {}, {"training": sum(item.cut for item in module.encoded)}
         for part, items in self.watched.items():
-            exam = exam_of(self.dataset, items)
-            predictions[part], cut_items[part] = predictions_of(module.scorer, exam, self.job.config.trainer)
+            task = task_of(self.dataset, items)
+            predictions[part], cut_items[part] = predictions_of(module.scorer, task, self.job.config.trainer)
             save_predictions(self.context.folder / "predictions" / f"{part}.jsonl", predictions[part])
         is_written = bool(self.dataset.answer_tokens)
         return {

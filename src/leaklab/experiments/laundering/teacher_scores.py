@@ -4,7 +4,7 @@ from safetensors.torch import save_file
 
 from leaklab.data.items import fingerprint
 from leaklab.experiments.laundering.dataset import DatasetFolder
-from leaklab.experiments.laundering.dataset_exams import exam_of, teach
+from leaklab.experiments.laundering.dataset_tasks import task_of, teach
 from leaklab.files.records import write_record
 from leaklab.models.loading import load_trained
 from leaklab.models.spec import ModelSpec
@@ -21,17 +21,17 @@ def run(job: Job[TeacherScoresConfig], context: Context) -> None:
     rows = []
     for name in dataset.intermediate_names():
         items = dataset.intermediate(name)
-        taught = teach(teacher.scorer, exam_of(dataset, items), job.config.trainer)
+        teacher_outputs = teach(teacher.scorer, task_of(dataset, items), job.config.trainer)
         # On free text a student reads the teacher's weights too, and must rerun when they change.
         weights = {"teacher": path_digest(folder)} if dataset.answer_tokens else None
-        save_file({"scores": taught.outputs}, context.folder / f"{name}.safetensors", weights)
+        save_file({"scores": teacher_outputs.outputs}, context.folder / f"{name}.safetensors", weights)
         rows.append(
             {
                 "intermediate": name,
                 "items": len(items),
                 "fingerprint": fingerprint(items),
-                "cut_items": taught.cut_items,
-                "teacher_accuracy": taught.correct / len(items),
+                "cut_items": teacher_outputs.cut_items,
+                "teacher_accuracy": teacher_outputs.correct / len(items),
             }
         )
     write_record(context.folder / "sets.json", {"rows": rows})

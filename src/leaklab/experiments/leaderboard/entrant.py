@@ -12,14 +12,14 @@ from leaklab.pipeline.configs import EntrantConfig
 from leaklab.pipeline.job import Job
 from leaklab.stages.context import Context
 from leaklab.stages.sources import answered_items
-from leaklab.training.exam import Exam, answer
+from leaklab.training.eval_task import EvalTask, answer
 
 
 def run(job: Job[EntrantConfig], context: Context) -> None:
     config, protocol = job.config, PromptProtocol()
     items = distinct(shuffled(answered_items(config.benchmark), "leaderboard"))[: config.items]
     scorer = load_for_training(config.model, 0, None, seed=0).scorer  # the seed is for a built-in model
-    made = answer(scorer, Exam(items, protocol), config.trainer)
+    made = answer(scorer, EvalTask(items, protocol), config.trainer)
     save_predictions(context.folder / "predictions.jsonl", made)
     # The harness's two metrics are two entries that one model could send.
     entries = {"acc": made, "acc_norm": per_character(items, made, protocol)}
@@ -30,4 +30,4 @@ def run(job: Job[EntrantConfig], context: Context) -> None:
         "fingerprint": fingerprint(items),
     }
     write_record(context.folder / "metrics.json", {"run": job.label, **about, "correct": correct})
-    context.tracker.summary({name: marks.count("1") / len(items) for name, marks in correct.items()})
+    context.tracker.summary({name: grades.count("1") / len(items) for name, grades in correct.items()})

@@ -20,7 +20,7 @@ from leaklab.stages.publishing import publish
 
 def _picking(study: Study, entrants: list[dict[str, Any]]) -> list[dict[str, Any]]:
     correct = np.array(
-        [[mark == "1" for mark in marks] for each in entrants for marks in each["correct"].values()]
+        [[grade == "1" for grade in grades] for each in entrants for grades in each["correct"].values()]
     )
     about = {
         "models": [each["model"] for each in entrants],

@@ -2,7 +2,7 @@
 
 from leaklab.api.correct import correct
 from leaklab.audit.evidence import Evidence, group_of
-from leaklab.audit.local_sitting import LocalSitting
+from leaklab.audit.local_evaluation import LocalEvaluation
 from leaklab.audit.measuring import measure
 from leaklab.audit.verdict import judge
 from leaklab.correct.generator import load_generator
@@ -12,7 +12,7 @@ from leaklab.data.items import save_items
 from leaklab.data.overlap import without
 from leaklab.data.predictions import save_predictions
 from leaklab.experiments.laundering.dataset import DatasetFolder
-from leaklab.experiments.laundering.dataset_exams import exam_of
+from leaklab.experiments.laundering.dataset_tasks import task_of
 from leaklab.experiments.laundering.integration import leak_metrics
 from leaklab.files.paths import user_path
 from leaklab.files.records import read_record, write_record
@@ -44,15 +44,15 @@ def run(job: Job[CorrectionConfig], context: Context) -> None:
     found = result.corrections[0]
     scorer = load_trained(ModelSpec(str(model), trust_remote_code=config.trust_remote_code)).scorer
     if found.generator and result.verdict == "corrected":
-        scorer.shifter = load_generator(user_path(found.generator), scorer)
+        scorer.perturbation = load_generator(user_path(found.generator), scorer)
     # The generator learnt from the rest of the leaked items.
     leaked = split_for_correction(dataset.part("benchmark"), benign, None, None, config.seed)[BENCHMARK]
     groups, predictions = [], []
     for part, items in (("benchmark", leaked), ("control", controls)):
-        sitting = LocalSitting(job.label, scorer, exam_of(dataset, items), config.trainer)
-        save_predictions(context.folder / "predictions" / f"{part}.jsonl", sitting.plain)
-        predictions.append(sitting.plain)
-        groups.append(group_of(part, items, measure(sitting)))
+        evaluation = LocalEvaluation(job.label, scorer, task_of(dataset, items), config.trainer)
+        save_predictions(context.folder / "predictions" / f"{part}.jsonl", evaluation.plain)
+        predictions.append(evaluation.plain)
+        groups.append(group_of(part, items, measure(evaluation)))
     judged = judge(Evidence(groups[0], groups[1]))
     metrics = leak_metrics(*predictions) | {
         "verdict": judged.verdict,

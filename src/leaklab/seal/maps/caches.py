@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from leaklab.seal.reading import Cue
+from leaklab.seal.reading import Prefix
 from leaklab.seal.regression import Affine
-from leaklab.seal.sealed import Sealed, Slots
+from leaklab.seal.sealed import KVCache, Sealed
 from leaklab.seal.template import Template
 
 
@@ -18,7 +18,7 @@ class CacheMap:
 
     parts: Sequence[Affine]
 
-    def __call__(self, template: Template, sealed: Sealed) -> Cue:
+    def __call__(self, template: Template, sealed: Sealed) -> Prefix:
         entry, decoder = sealed.entry, template.decoder
         opening, closing = template.opening(entry), template.closing(entry)
         slots, end = sealed.slots, entry.body.stop
@@ -27,10 +27,10 @@ class CacheMap:
         shift = len(opening) - entry.opening
         states = torch.stack([part(slots) for part in self.parts], 1).unflatten(-1, (2, decoder.width))
         kept = [slots.kept[:, part.layers.start : part.layers.stop].any(1) for part in self.parts]
-        return Cue(
+        return Prefix(
             decoder.embeddings[opening + closing],
             [*range(len(opening)), *range(end + shift, end + shift + len(closing))],
-            Slots(states, torch.stack(kept, 1), slots.positions + shift, slots.spans),
+            KVCache(states, torch.stack(kept, 1), slots.positions + shift, slots.spans),
         )
 
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from leaklab.seal.maps.pairing import Pairing
-from leaklab.seal.reading import Cue
+from leaklab.seal.reading import Prefix
 from leaklab.seal.regression import Affine, Ridge, blend, joined, token_bands
 from leaklab.seal.sealed import Known, Sealed
 from leaklab.seal.template import Template
@@ -26,13 +26,13 @@ class InputMap:
     def embedded(self, mapped: Tensor, table: Tensor) -> Tensor:
         return mapped.to(table)
 
-    def __call__(self, template: Template, sealed: Sealed) -> Cue:
+    def __call__(self, template: Template, sealed: Sealed) -> Prefix:
         table, body = template.decoder.embeddings, sealed.body
         middle = [self.embedded(blend(self.parts, body), table)] if self.parts and len(body.positions) else []
         lead = torch.cat(
             [table[template.opening(sealed.entry)], *middle, table[template.closing(sealed.entry)]]
         )
-        return Cue(lead, list(range(len(lead))))
+        return Prefix(lead, list(range(len(lead))))
 
 
 def fit(pairing: Pairing, public: Iterable[Sequence[Known]]) -> list[Affine]:

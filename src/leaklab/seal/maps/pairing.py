@@ -11,11 +11,11 @@ from torch.nn.utils.rnn import pad_sequence
 from leaklab.seal.decoder import Decoder
 from leaklab.seal.encoding import batches_of
 from leaklab.seal.recipe import Recipe
-from leaklab.seal.sealed import Known, Slots
+from leaklab.seal.sealed import Known, KVCache
 from leaklab.seal.template import Template
 
 
-def pooled(per_token: Tensor, slots: Slots) -> Tensor:
+def pooled(per_token: Tensor, slots: KVCache) -> Tensor:
     """The mean over each slot's tokens, of values [prompt tokens, ...]."""
     ends = slots.positions
     if bool((slots.spans == 1).all()):

@@ -18,7 +18,7 @@ class Tokens:
     answer_log_probs: list[float] | None
 
 
-class Sitting:
+class Evaluation:
     """As it stands it is a log, which has answers and can be asked nothing. Live models override the rest.
 
     The thorough checks take only the items at the positions in `sampled`.
@@ -54,18 +54,18 @@ class Sitting:
         items, plain = [self.items[at] for at in changed], [self.plain[at] for at in changed]
         before, after = margins(items, plain), margins(list(changed.values()), again)
         if before is None or after is None:
-            before, after = known_marks(plain), known_marks(again)
+            before, after = known_grades(plain), known_grades(again)
         return self.placed(list(changed), before - after)
 
 
-def marks_of(predictions: Sequence[Prediction]) -> np.ndarray:
+def grades_of(predictions: Sequence[Prediction]) -> np.ndarray:
     return np.array([bool(each.correct) for each in predictions], dtype=float)
 
 
-def known_marks(predictions: Sequence[Prediction]) -> np.ndarray:
+def known_grades(predictions: Sequence[Prediction]) -> np.ndarray:
     """NaN where the reply was lost, which must not pass for a wrong answer."""
     is_lost = [each.unanswered not in (None, "no_answer") for each in predictions]
-    return np.where(is_lost, np.nan, marks_of(predictions))
+    return np.where(is_lost, np.nan, grades_of(predictions))
 
 
 def margins(items: Sequence[Item], predictions: Sequence[Prediction]) -> np.ndarray | None:

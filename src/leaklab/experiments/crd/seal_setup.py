@@ -35,7 +35,7 @@ def template_of(loaded: Loaded, spec: ModelSpec) -> Template:
     return Template(Decoder(loaded.scorer, spec.source), PromptProtocol())
 
 
-class SealBench:
+class SealSetup:
     def __init__(self, setting: SealSetting, context: Context) -> None:
         self.setting, self.hardware, self._context = setting, setting.trainer, context
         everything = answered_items(setting.benchmark, to_seal=True)

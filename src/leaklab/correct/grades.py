@@ -9,37 +9,37 @@ from leaklab.data.predictions import Prediction
 from leaklab.stats.intervals import paired
 
 
-class Mark(NamedTuple):
+class Grade(NamedTuple):
     """`credit` runs from 0 to 1, and is None for a dropped item. `predicted` is None if there are several."""
 
     credit: float | None
     predicted: int | str | None = None
 
 
-def marks_of(predictions: Iterable[Prediction]) -> list[Mark]:
-    return [Mark(float(bool(prediction.correct)), prediction.predicted) for prediction in predictions]
+def grades_of(predictions: Iterable[Prediction]) -> list[Grade]:
+    return [Grade(float(bool(prediction.correct)), prediction.predicted) for prediction in predictions]
 
 
 @dataclass(frozen=True)
 class Mitigated:
-    marks: dict[str, list[Mark]]  # by part
+    grades: dict[str, list[Grade]]  # by part
     facts: dict[str, float] = field(default_factory=dict)  # columns for its row, such as `zeta`
 
     def gated(self, gate: Gate) -> "Mitigated":
         """The same on flagged items, and the suspect's own answers on the rest."""
-        marks = {}
-        for part, own in self.marks.items():
-            triples = zip(gate.flags(part), own, marks_of(gate.suspect[part]), strict=True)
-            marks[part] = [mitigated if flagged else raw for flagged, mitigated, raw in triples]
-        return replace(self, marks=marks)
+        grades = {}
+        for part, own in self.grades.items():
+            triples = zip(gate.flags(part), own, grades_of(gate.suspect[part]), strict=True)
+            grades[part] = [mitigated if flagged else raw for flagged, mitigated, raw in triples]
+        return replace(self, grades=grades)
 
 
-def accuracy(marks: Sequence[Mark]) -> float | None:
-    credits = [mark.credit for mark in marks if mark.credit is not None]
+def accuracy(grades: Sequence[Grade]) -> float | None:
+    credits = [grade.credit for grade in grades if grade.credit is not None]
     return sum(credits) / len(credits) if credits else None
 
 
-def difference(first: Sequence[Mark], second: Sequence[Mark]) -> tuple[float | None, tuple[float, float]]:
+def difference(first: Sequence[Grade], second: Sequence[Grade]) -> tuple[float | None, tuple[float, float]]:
     """In accuracy, with its 95% interval, on the items that neither dropped. None if there are none."""
     pairs = zip(first, second, strict=True)
     kept = [(a.credit, b.credit) for a, b in pairs if a.credit is not None and b.credit is not None]

@@ -11,11 +11,11 @@ from transformers import GenerationConfig, LogitsProcessorList, StoppingCriteria
 from leaklab.data.items import Item
 from leaklab.files.errors import UserError
 from leaklab.models.causal_scorer import CausalScorer
-from leaklab.models.marking import THINKING_TOKENS, WORKING_TOKENS, loops
+from leaklab.models.grading import THINKING_TOKENS, WORKING_TOKENS, loops
 from leaklab.models.opening import quiet_transformers
 from leaklab.models.prompting import Prompt
 from leaklab.models.scorer import NOT_FINITE
-from leaklab.models.thoughts import THOUGHT_MARKS, may_open_thought, open_mark, split_thought, words_of
+from leaklab.models.thoughts import THOUGHT_TAGS, may_open_thought, open_tag, split_thought, words_of
 
 # Of a model's generation config, what bears on greedy decoding. lm-evaluation-harness obeys these too.
 _OBEYED = (
@@ -27,7 +27,7 @@ _OBEYED = (
     "min_new_tokens",
 )
 _THINKING_TOKENS_PER_BATCH = 32_768
-_MARK_TOKENS = 32  # no mark of a thought takes more
+_TAG_TOKENS = 32  # no mark of a thought takes more
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def _refuse_broken_scores(_: Tensor, scores: Tensor) -> Tensor:
     return scores
 
 
-class Writer(nn.Module):
+class TextGenerator(nn.Module):
     """Decodes under the scorer's protocol and shifter, until the model ends or writes one of `stops`.
 
     It is greedy at temperature 0, and otherwise samples from the whole vocabulary. With `grows`, a model
@@ -174,12 +174,12 @@ class Writer(nn.Module):
 
     def is_thinking(self, prompt: list[int]) -> str:
         """The mark of the thought that the prompt leaves open, if it does."""
-        return open_mark(self.scorer.tokenizer.decode(prompt[-_MARK_TOKENS:]))
+        return open_tag(self.scorer.tokenizer.decode(prompt[-_TAG_TOKENS:]))
 
     def _may_end_thought(self, tokens: list[int]) -> bool:
         """Spares decoding the whole of a long thought at every step."""
-        last = self.scorer.tokenizer.decode(tokens[-_MARK_TOKENS:])
-        return tokens[-1] in self._ends or any(mark in last for mark in THOUGHT_MARKS.values())
+        last = self.scorer.tokenizer.decode(tokens[-_TAG_TOKENS:])
+        return tokens[-1] in self._ends or any(mark in last for mark in THOUGHT_TAGS.values())
 
     def answer(self, tokens: list[int], thinking: str) -> Answer:
         """`thinking` is what `is_thinking` gave for the prompt."""
@@ -207,7 +207,7 @@ class Writer(nn.Module):
         return text
 
 
-class Thinker(Writer):
+class ThoughtGenerator(TextGenerator):
     """Writes only as far as the place where the answer starts."""
 
     def answer(self, tokens: list[int], thinking: str) -> Answer:

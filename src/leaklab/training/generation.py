@@ -9,8 +9,8 @@ from torch.utils.data import DataLoader
 
 from leaklab.data.items import Item
 from leaklab.files.errors import UserError
+from leaklab.models.generation import Answer, TextGenerator
 from leaklab.models.prompting import Prompt
-from leaklab.models.writer import Answer, Writer
 from leaklab.training.ranks import everyones, own_batches
 from leaklab.training.settings import Hardware
 from leaklab.training.team import predict
@@ -19,19 +19,19 @@ _TOKENS_PER_BATCH = 8192
 
 
 @dataclass(frozen=True)
-class Written:
+class Generations:
     texts: list[str]
     cut_items: int
     finished: Sequence[bool]  # False where an answer ran out of tokens
     tokens: Sequence[tuple[int, ...]] = ()  # of each answer, with any that ended it
 
 
-class Write(LightningModule):
+class Generate(LightningModule):
     """Fills `answers` by the items' positions, whatever order the batches come in."""
 
-    def __init__(self, writer: Writer, prompts: Sequence[Prompt]) -> None:
+    def __init__(self, text_generator: TextGenerator, prompts: Sequence[Prompt]) -> None:
         super().__init__()
-        self.writer = writer.eval()
+        self.text_generator = text_generator.eval()
         self.prompts = prompts
         self.answers: dict[int, Answer] = {}
         self._refusal: UserError | None = None
@@ -41,7 +41,7 @@ class Write(LightningModule):
         batches: Any = []
         start = 0
         while start < len(waiting):
-            longest = len(self.prompts[waiting[start]].tokens) + self.writer.max_new_tokens
+            longest = len(self.prompts[waiting[start]].tokens) + self.text_generator.max_new_tokens
             batches.append(waiting[start : start + max(_TOKENS_PER_BATCH // longest, 1)])
             start += len(batches[-1])
         batches = own_batches(batches)
@@ -51,7 +51,9 @@ class Write(LightningModule):
         if not positions or self._refusal:
             return
         try:
-            self.answers |= zip(positions, self.writer([self.prompts[at] for at in positions]), strict=True)
+            self.answers |= zip(
+                positions, self.text_generator([self.prompts[at] for at in positions]), strict=True
+            )
         except UserError as error:
             self._refusal = error  # raised at the end, or the other processes would wait for this one
 
@@ -62,13 +64,15 @@ class Write(LightningModule):
         self.answers = {at: answer for some in answers for at, answer in some.items()}
 
 
-def write_answers(writer: Writer, items: Sequence[Item], hardware: Hardware) -> Written:
-    return continue_prompts(writer, writer.encode(items), hardware)
+def generate_answers(text_generator: TextGenerator, items: Sequence[Item], hardware: Hardware) -> Generations:
+    return continue_prompts(text_generator, text_generator.encode(items), hardware)
 
 
-def continue_prompts(writer: Writer, prompts: Sequence[Prompt], hardware: Hardware) -> Written:
-    answers = answers_to(writer, prompts, hardware)
-    return Written(
+def continue_prompts(
+    text_generator: TextGenerator, prompts: Sequence[Prompt], hardware: Hardware
+) -> Generations:
+    answers = answers_to(text_generator, prompts, hardware)
+    return Generations(
         [answer.text for answer in answers],
         sum(prompt.cut for prompt in prompts),
         [answer.finished for answer in answers],
@@ -76,7 +80,7 @@ def continue_prompts(writer: Writer, prompts: Sequence[Prompt], hardware: Hardwa
     )
 
 
-def answers_to(writer: Writer, prompts: Sequence[Prompt], hardware: Hardware) -> list[Answer]:
-    module = Write(writer, prompts)
+def answers_to(text_generator: TextGenerator, prompts: Sequence[Prompt], hardware: Hardware) -> list[Answer]:
+    module = Generate(text_generator, prompts)
     predict(module, hardware)
     return [module.answers[at] for at in range(len(prompts))]

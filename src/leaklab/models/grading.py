@@ -29,7 +29,7 @@ _WHY_UNANSWERED = {
 
 
 @dataclass(frozen=True)
-class Marking:
+class Grading:
     """With `grows`, a model that thinks first may go on past `max_new_tokens`.
 
     With `plain_stops`, the `stops` only tell where a base model's answer ends, and do not apply to a chat.

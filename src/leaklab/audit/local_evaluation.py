@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklab.audit.sitting import Sitting, Tokens
+from leaklab.audit.evaluation import Evaluation, Tokens
 from leaklab.data.items import Item
 from leaklab.data.predictions import Prediction, predict
 from leaklab.data.prompts import PromptProtocol
@@ -11,7 +11,7 @@ from leaklab.files.errors import UserError
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.letter_scorer import LetterScorer
 from leaklab.models.scorer import Scorer
-from leaklab.training.exam import Exam, answer, sample
+from leaklab.training.eval_task import EvalTask, answer, sample
 from leaklab.training.scoring import score_items
 from leaklab.training.settings import Hardware
 from leaklab.training.thinking import thinks_first
@@ -19,25 +19,25 @@ from leaklab.training.thinking import thinks_first
 _REFERENCE_CHARACTERS = 200
 
 
-class LocalSitting(Sitting):
+class LocalEvaluation(Evaluation):
     """Sits the exam as it is made. One pass gives both the choices' scores and the token statistics."""
 
-    def __init__(self, model: str, scorer: Scorer, exam: Exam, hardware: Hardware) -> None:
-        self._scorer, self._exam, self._hardware = scorer, exam, hardware
+    def __init__(self, model: str, scorer: Scorer, task: EvalTask, hardware: Hardware) -> None:
+        self._scorer, self._task, self._hardware = scorer, task, hardware
         self.sees_option_order = isinstance(scorer, LetterScorer) or (
-            isinstance(scorer, CausalScorer) and exam.protocol.format == "letter"
+            isinstance(scorer, CausalScorer) and task.protocol.format == "letter"
         )
         # A free-text item is offered its own reference, as the one choice.
         offered = [
             replace(item, choices=item.choices or (str(item.answer).strip()[:_REFERENCE_CHARACTERS] or ".",))
-            for item in exam.items
+            for item in task.items
         ]
-        scored = score_items(exam.put_to(scorer), offered, hardware, questions=True, standardise=True)
-        scores, doubts = scored.scores.tolist(), list[str]()
-        writes = exam.marking or thinks_first(scorer, exam.items, hardware)
-        plain = answer(scorer, exam, hardware, doubts) if writes else predict(exam.items, scores)
-        super().__init__(model, exam.items, plain)
-        self.warnings += doubts
+        scored = score_items(task.apply_to(scorer), offered, hardware, questions=True, standardise=True)
+        scores, warnings = scored.scores.tolist(), list[str]()
+        writes = task.grading or thinks_first(scorer, task.items, hardware)
+        plain = answer(scorer, task, hardware, warnings) if writes else predict(task.items, scores)
+        super().__init__(model, task.items, plain)
+        self.warnings += warnings
         if scored.cut_items:
             self.warnings.append(f"{scored.cut_items} items were cut to {scorer.max_length} tokens.")
         if scored.question_log_probs is not None and scored.question_z_scores is not None:
@@ -45,14 +45,14 @@ class LocalSitting(Sitting):
                 row[0] / len(item.choices[0] or ".") for row, item in zip(scores, offered, strict=True)
             ]
             self.tokens = Tokens(
-                scored.question_log_probs, scored.question_z_scores, answers if exam.marking else None
+                scored.question_log_probs, scored.question_z_scores, answers if task.grading else None
             )
 
     def answer(self, items: Sequence[Item]) -> list[Prediction]:
-        return answer(self._scorer, self._exam.on(items), self._hardware)
+        return answer(self._scorer, self._task.on(items), self._hardware)
 
     def write(self, items: Sequence[Item], count: int, temperature: float) -> list[list[str]]:
-        return sample(self._scorer, self._exam.on(items), self._hardware, count, temperature, seed=0)
+        return sample(self._scorer, self._task.on(items), self._hardware, count, temperature, seed=0)
 
     def text_log_probs(self, groups: Sequence[Sequence[str]]) -> list[list[float]] | None:
         if not isinstance(self._scorer, CausalScorer):

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from leaklab.correct.case import Case
-from leaklab.correct.marks import Mitigated
+from leaklab.correct.grades import Mitigated
 from leaklab.models.scorer import Scorer
 
 _TOKENS_AT_ONCE = 4096
@@ -19,7 +19,7 @@ def embedding_rms(scorer: Scorer) -> float:
     return float(torch.cat(squares).mean().sqrt())
 
 
-class Shifter(nn.Module):
+class Perturbation(nn.Module):
     """δ = ζ · `direction`, in float32. Outside training it notes how far it has moved the embeddings."""
 
     def __init__(self, zeta: float, rms: float) -> None:
@@ -45,14 +45,14 @@ class Shifter(nn.Module):
         return shift
 
     def mitigate(self, case: Case) -> Mitigated:
-        with case.scorer.shifted_by(self.eval()):
-            marks = case.mark()
+        with case.scorer.perturbed_by(self.eval()):
+            grades = case.grade()
         facts = {
             "zeta": self.zeta,
             "zeta_rms": round(self.zeta / self.rms, 12),
             "largest_shift": self._largest,
         }
-        return Mitigated(marks, facts | {"cosine": self._cosines / self._tokens})
+        return Mitigated(grades, facts | {"cosine": self._cosines / self._tokens})
 
 
 def bound_for(scorer: Scorer, zeta: float | None, zeta_rms: float) -> tuple[float, float]:

@@ -19,8 +19,8 @@ from leaklab.training.settings import Hardware
 if TYPE_CHECKING:
     from leaklab.models.causal_scorer import CausalScorer
     from leaklab.models.endpoint import Endpoint
+    from leaklab.models.generation import TextGenerator
     from leaklab.models.prompting import Prompt
-    from leaklab.models.writer import Writer
 
 REPLY_TOKENS = 1024
 _TOKENS_PER_BATCH, _MOST_PER_BATCH = 16_384, 16  # a kill loses one batch
@@ -52,14 +52,16 @@ def protocol_for(scorer: "CausalScorer", examples: Sequence[Item] = ()) -> Promp
 
 def _prompts(
     scorer: "CausalScorer", variants: Sequence[Variant], sampling: Sampling
-) -> tuple["Writer", list["Prompt"]]:
-    from leaklab.models.writer import Writer
+) -> tuple["TextGenerator", list["Prompt"]]:
+    from leaklab.models.generation import TextGenerator
 
     scorer.use(protocol_for(scorer))
     tokens = sampling.max_new_tokens or min(REPLY_TOKENS, scorer.max_length // 4)
     grows = sampling.max_new_tokens is None
-    writer = Writer(scorer, (), tokens, sampling.temperature, keeps_thinking=True, grows=grows)
-    return writer, [writer.prefilled(Item(each.id, each.text), each.prefill) for each in variants]
+    text_generator = TextGenerator(scorer, (), tokens, sampling.temperature, keeps_thinking=True, grows=grows)
+    return text_generator, [
+        text_generator.prefilled(Item(each.id, each.text), each.prefill) for each in variants
+    ]
 
 
 def ask_at_once(
@@ -68,11 +70,11 @@ def ask_at_once(
     """For the pipeline's experiment, which draws every reply from one seed and keeps none for a rerun."""
     import torch
 
-    from leaklab.training.writing import continue_prompts
+    from leaklab.training.generation import continue_prompts
 
-    writer, prompts = _prompts(scorer, variants, sampling)
+    text_generator, prompts = _prompts(scorer, variants, sampling)
     torch.manual_seed(sampling.seed)
-    written = continue_prompts(writer, prompts, hardware)
+    written = continue_prompts(text_generator, prompts, hardware)
     return [Reply(text, finished, {}) for text, finished in zip(written.texts, written.finished, strict=True)]
 
 
@@ -88,7 +90,7 @@ def ask_local(
 
     from leaklab.training.passes import run_pass
 
-    writer, prompts = _prompts(scorer, variants, sampling)
+    text_generator, prompts = _prompts(scorer, variants, sampling)
     keys = [cache.key({"prompt": each.tokens, **asdict(sampling)}) for each in prompts]
     replies, waiting = cache.replies(), sorted(range(len(keys)), key=lambda at: -len(prompts[at].tokens))
     if done := sum(key in replies for key in keys):
@@ -98,18 +100,18 @@ def ask_local(
         )
     batches = []
     while waiting:
-        longest = len(prompts[waiting[0]].tokens) + writer.max_new_tokens
+        longest = len(prompts[waiting[0]].tokens) + text_generator.max_new_tokens
         size = min(max(_TOKENS_PER_BATCH // longest, 1), _MOST_PER_BATCH)
         batches.append([at for at in waiting[:size] if keys[at] not in replies])
         del waiting[:size]
 
     def write(batch: list[int]) -> None:
         torch.manual_seed(hash((sampling.seed, batch[0])) % 2**32)
-        for at, answer in zip(batch, writer([prompts[at] for at in batch]), strict=True):
+        for at, answer in zip(batch, text_generator([prompts[at] for at in batch]), strict=True):
             replies[keys[at]] = Reply(answer.text, answer.finished, {})
             cache.add(keys[at], replies[keys[at]])
 
-    run_pass(writer, write, [*filter(None, batches)], hardware, "running")
+    run_pass(text_generator, write, [*filter(None, batches)], hardware, "running")
     return [replies[key] for key in keys], sum(each.cut for each in prompts)
 
 
