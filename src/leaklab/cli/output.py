@@ -1,9 +1,8 @@
 """What commands print: results on standard output, everything else on standard error."""
 
 import json
-import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich import box
@@ -11,19 +10,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from leaklab.files.display import Block, Result, plain
 from leaklab.files.records import stamped
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 _UNWRAPPED_WIDTH = 200
 
 
-def _plain(text: str) -> str:
-    """Users' text must not move the cursor, break the line or turn the rest of it round."""
-    return _CONTROL_CHARACTERS.sub(" ", text)
-
-
 def warn(message: str) -> None:
-    print(f"leaklab: {_plain(message)}", file=sys.stderr)
+    print(f"leaklab: {plain(message)}", file=sys.stderr)
 
 
 def print_json(record: Mapping[str, Any]) -> None:
@@ -33,13 +27,31 @@ def print_json(record: Mapping[str, Any]) -> None:
 def print_table(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in columns:
-        table.add_column(Text(_plain(column)), overflow="fold")
+        table.add_column(Text(plain(column)), overflow="fold")
     for row in rows:
-        table.add_row(*(Text(_plain(cell)) for cell in row))
+        table.add_row(*(Text(plain(cell)) for cell in row))
     console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED_WIDTH)
-    console.print(Text(_plain(title), style="bold"), soft_wrap=True)
+    console.print(Text(plain(title), style="bold"), soft_wrap=True)
     console.print(table)
 
 
 def print_line(text: str) -> None:
-    print(_plain(text))
+    print(plain(text))
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    for block in blocks:
+        if not isinstance(block, str):
+            print_table(block.title, block.columns, block.rows)
+        for line in [block] if isinstance(block, str) else block.notes:
+            print_line(line)
+
+
+def show(result: Result, *, as_json: bool, blocks: Iterable[Block] | None = None) -> None:
+    """The result, or `blocks` in place of its own, and then its warnings."""
+    if as_json:
+        print_json(result.to_record())
+    else:
+        print_blocks(result.blocks() if blocks is None else blocks)
+    for warning in getattr(result, "warnings", ()):
+        warn(f"warning: {warning}")

@@ -8,7 +8,7 @@ from leaklab.api.public_items import DEFAULT_PUBLIC
 from leaklab.cli.model_flags import add_running_flags
 from leaklab.cli.output import print_json, print_line, print_table, warn
 from leaklab.cli.reading_flags import add_reading_flags, reading_options
-from leaklab.files.sizes import size
+from leaklab.files.display import size
 from leaklab.report.figures import percent, with_interval
 from leaklab.training.process import tune_process
 

@@ -11,8 +11,8 @@ from leaklab import api
 from leaklab.cli.output import print_json, print_line, print_table, warn
 from leaklab.cli.reading_flags import add_reading_flags, reading_options
 from leaklab.cli.results import print_departures, print_results
+from leaklab.files.display import size
 from leaklab.files.paths import shown_path
-from leaklab.files.sizes import size
 from leaklab.pipeline.branches import BRANCHES, LAUNDERING
 from leaklab.report.text import branch_of
 

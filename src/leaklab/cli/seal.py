@@ -12,7 +12,7 @@ from leaklab.api.public_items import DEFAULT_PUBLIC
 from leaklab.cli.model_flags import add_benchmark, model_arguments
 from leaklab.cli.output import print_json, print_line, print_table, warn
 from leaklab.cli.reading_flags import reading_options
-from leaklab.files.sizes import size
+from leaklab.files.display import size
 from leaklab.report.figures import percent
 from leaklab.seal.recipe import BITS, RETENTIONS
 from leaklab.training.process import tune_process

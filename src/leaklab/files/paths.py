@@ -9,6 +9,11 @@ def user_path(typed: str | Path) -> Path:
     return Path(os.path.expanduser(typed))  # noqa: PTH111
 
 
+def full_path(path: str | Path) -> str:
+    """As a result gives it, so that it works from any folder."""
+    return str(Path(path).absolute())
+
+
 def shown_path(path: str | Path) -> str:
     """From the working folder if it lies inside it, and otherwise in full."""
     full, here = Path(path).absolute(), Path.cwd()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from leaklab.files.sizes import size
+from leaklab.files.display import size
 from leaklab.pipeline import machine
 from leaklab.pipeline.downloads import (
     GATED,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from leaklab.files.sizes import size
+from leaklab.files.display import size
 from leaklab.report.columns import Columns, filled, named, share
 from leaklab.report.figures import percent, span, spoken
 from leaklab.report.tables import Row, Table, titled

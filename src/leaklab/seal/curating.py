@@ -15,10 +15,10 @@ from safetensors.torch import save
 from leaklab.data.items import Item, fingerprint, normalised
 from leaklab.data.judging import short_reference
 from leaklab.files.atomic import atomic_file, remove_leftovers, write_text
+from leaklab.files.display import size
 from leaklab.files.errors import UserError
 from leaklab.files.outputs import is_remembered, remember
 from leaklab.files.records import read_record, write_record
-from leaklab.files.sizes import size
 from leaklab.models.grading import ANSWER_TOKENS
 from leaklab.models.loading import Loaded
 from leaklab.seal.blinding import FEWEST_HASHED, blinded
