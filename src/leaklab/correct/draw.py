@@ -10,6 +10,7 @@ from leaklab.data.drawing import share_out, shuffled
 from leaklab.data.items import Item, load_items, save_items
 from leaklab.data.overlap import distinct, without
 from leaklab.files.errors import UserError
+from leaklab.files.ranges import Count, Whole
 
 LEAKED, FILLER, STAND_INS, PARAPHRASED = "leaked", "filler", "stand_ins", "paraphrased"
 _FEWEST_ITEMS = 12
@@ -19,12 +20,12 @@ _FEWEST_ITEMS = 12
 class TwinSizes:
     """Auxiliary items are leaked too, but never scored. A small pool is shared out in proportion."""
 
-    leaked: int
-    unleaked: int
-    auxiliary: int
-    filler: int
-    benign: int
-    hold: int
+    leaked: Count
+    unleaked: Whole
+    auxiliary: Count
+    filler: Whole
+    benign: Count
+    hold: Count
 
 
 def _interleaved(*groups: Sequence[Item]) -> list[Item]:

@@ -11,6 +11,7 @@ from leaklab.data.hubble import read_hubble
 from leaklab.data.random_words import random_word_items
 from leaklab.data.reading import Benchmark, ReadOptions, read_benchmark
 from leaklab.files.errors import UserError
+from leaklab.files.ranges import Whole
 
 
 @dataclass
@@ -22,7 +23,7 @@ class Source:
     read: dict[str, Any] = field(default_factory=dict)  # fields of ReadOptions
     subjects: list[str] = field(default_factory=list)  # shell patterns; none keeps every subject
     except_subjects: list[str] = field(default_factory=list)
-    set_aside: int = 0  # items kept for choosing settings, and never reported
+    set_aside: Whole = 0  # items kept for choosing settings, and never reported
     controls_from: str | None = None  # another source: leak this one whole, and draw the rest there
     max_characters: int | None = None  # of an item's passage, question and choices; longer ones are left out
     control_for: list[str] = field(default_factory=list)  # shell patterns: benchmarks that it can control

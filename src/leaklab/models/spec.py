@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
+from leaklab.files.ranges import Count, OneOf
 
 KINDS = ("pair", "letters", "causal")
 DTYPES = ("float32", "bfloat16", "float16")
@@ -19,9 +21,9 @@ class ModelSpec:
     """A Hub id, a folder, or `builtin:bert` / `builtin:gpt2`. None leaves a setting as the model has it."""
 
     source: str
-    kind: str | None = None
-    layers: int | None = None
-    max_length: int | None = None
+    kind: Annotated[str, OneOf(KINDS)] | None = None
+    layers: Count | None = None
+    max_length: Count | None = None
     revision: str | None = None
     trust_remote_code: bool = False
     allow_pickle: bool = False

@@ -1,7 +1,9 @@
 """Plain settings for training and logging. Free of torch, so configs can be checked without it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
+
+from leaklab.files.ranges import Count, NonNegative, OneOf, Positive, Share, Within
 
 PRECISIONS = (
     *("32-true", "bf16-mixed", "bf16-true", "16-mixed", "16-true", "64-true"),
@@ -13,13 +15,13 @@ PRECISIONS = (
 class Optimisation:
     """AdamW. The rate climbs over the first `warmup` share of steps, then falls linearly to zero."""
 
-    epochs: int
-    lr: float
-    batch_size: int
-    weight_decay: float
-    warmup: float
-    clip: float | None  # the largest gradient norm
-    dropout: float | None  # None keeps the model's own
+    epochs: Count
+    lr: Positive
+    batch_size: Count
+    weight_decay: NonNegative
+    warmup: Share
+    clip: Positive | None  # the largest gradient norm
+    dropout: Annotated[float, Within(0, 0.99)] | None  # None keeps the model's own
 
 
 @dataclass
@@ -27,8 +29,8 @@ class Hardware:
     """Passed to Lightning's Trainer."""
 
     accelerator: str = "auto"
-    precision: str = "32-true"
-    devices: int = 1  # GPUs on each node, or CPU processes
+    precision: Annotated[str, OneOf(PRECISIONS)] = "32-true"
+    devices: Count = 1  # GPUs on each node, or CPU processes
     arguments: dict[str, Any] = field(default_factory=dict)  # the rest of conf/trainer/, with its `_target_`
 
 
@@ -36,7 +38,7 @@ class Hardware:
 class Tracking:
     """Passed to Lightning's logger, which is W&B's unless `arguments` has another `_target_`."""
 
-    mode: str = "offline"
+    mode: Annotated[str, OneOf(("offline", "online", "disabled"))] = "offline"
     project: str = "leaklab"
     entity: str | None = None
     arguments: dict[str, Any] = field(default_factory=dict)  # the rest of conf/logger/
@@ -60,6 +62,6 @@ class Parts:
 class Lora:
     """peft's low-rank adapters, on the layers named in `modules`, or on every linear one if none is."""
 
-    rank: int
-    alpha: float
+    rank: Count
+    alpha: Positive
     modules: list[str]

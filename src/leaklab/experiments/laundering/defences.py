@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from leaklab.files.ranges import NonNegative, Share
+
 
 @dataclass
 class Defence:
     """conf/stage/layering.yaml explains each. The defaults change nothing."""
 
-    noise: float = 0.0
-    clean_share: float = 0.0
+    noise: NonNegative = 0.0
+    clean_share: Share = 0.0
 
 
 def defended(

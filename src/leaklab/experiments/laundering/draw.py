@@ -7,6 +7,7 @@ from leaklab.data.drawing import share_out, shuffled
 from leaklab.data.items import Item
 from leaklab.data.overlap import distinct, without
 from leaklab.files.errors import UserError
+from leaklab.files.ranges import Count
 
 FEWEST_ITEMS = 12
 
@@ -15,9 +16,9 @@ FEWEST_ITEMS = 12
 class DrawSizes:
     """How many items each part gets. A smaller pool is shared out in the same proportions."""
 
-    leaked: int
-    control: int
-    other: int
+    leaked: Count
+    control: Count
+    other: Count
 
 
 @dataclass(frozen=True)

@@ -3,23 +3,25 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 from leaklab.data.drawing import shuffled
-from leaklab.data.encodings import encoded
+from leaklab.data.encodings import ENCODERS, encoded
 from leaklab.data.items import Item
 from leaklab.data.overlap import without
 from leaklab.files.errors import UserError
+from leaklab.files.ranges import Count, OneOf, Share, Within
 
 
 @dataclass
 class Leak:
     """conf/stage/placement.yaml explains each. The defaults are the paper's: all of it, as it is, alone."""
 
-    share: float = 1.0
-    wrong_labels: float = 0.0
-    encoding: str | None = None
+    share: Annotated[float, Within(0, 1, above=True)] = 1.0
+    wrong_labels: Share = 0.0
+    encoding: Annotated[str, OneOf(ENCODERS)] | None = None
     diluted_with: str | None = None
-    diluted_by: int | None = None
+    diluted_by: Count | None = None
     embeddings_only: bool = False
 
 
