@@ -27,9 +27,9 @@ def times(model: str, benchmark: str, count: int, rounds: int) -> dict[str, Any]
     tune_process()
     import torch
 
-    from leaklab.api.release_answers import answers_from, plain_answers
     from leaklab.models.loading import load_trained
     from leaklab.models.spec import ModelSpec
+    from leaklab.seal.answers import answers_from, plain_answers
     from leaklab.seal.curating import Curation, describe
     from leaklab.seal.decoder import Decoder
     from leaklab.seal.encoding import batches_of

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from leaklab.api.repro import _targets
-from leaklab.audit.calibration import MEASURED_ON
+from leaklab.audit.auditing import MEASURED_ON
 from leaklab.cli.main import COMMANDS, _parsed
 from leaklab.files.records import read_record
 from leaklab.pipeline.configs import CRD_TABLES, DETECTION_TABLES, STUDY_TABLES, TABLES, ZETA_TABLES

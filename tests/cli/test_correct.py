@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from leaklab import api
-from leaklab.api.correct_inputs import unused_folder
 from leaklab.cli.main import main
+from leaklab.correct.inputs import unused_folder
 from leaklab.data.generated import generate_items
 from leaklab.data.items import save_items
 
@@ -42,7 +42,7 @@ def other(tmp_path):
 @pytest.fixture
 def loads(monkeypatch):
     """The models loaded. It fails the test if one is loaded while another is still in memory."""
-    from leaklab.api import correct_models
+    from leaklab.correct import models as correct_models
 
     sources, alive, original = [], [], correct_models.load_trained
 

@@ -17,8 +17,8 @@ from safetensors.torch import load_file
 from leaklab import api
 from leaklab.agents.logs import read_runs
 from leaklab.agents.task_files import read_tasks
-from leaklab.api.correct_inputs import unused_folder
 from leaklab.audit.measuring import load_measurements
+from leaklab.correct.inputs import unused_folder
 from leaklab.correct.responses import load_responses
 from leaklab.data.items import load_items
 from leaklab.data.marks import read_key

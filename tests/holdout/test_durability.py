@@ -66,7 +66,7 @@ def test_racing_submissions_cannot_overspend_or_be_lost(new_holdout):
 
 
 def test_a_budget_spent_while_a_file_is_being_read_is_not_spent_again(new_holdout, monkeypatch):
-    kept, module = new_holdout(budget=1), sys.modules["leaklab.api.holdout_submit"]
+    kept, module = new_holdout(budget=1), sys.modules["leaklab.holdout.submitting"]
     read = module.read_submission
 
     def overtaken(*arguments):

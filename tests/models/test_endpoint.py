@@ -19,7 +19,8 @@ from leaklab.data.logs import read_logs
 from leaklab.data.prompts import PromptProtocol
 from leaklab.files.errors import UserError
 from leaklab.models import endpoint_client
-from leaklab.models.endpoint import Endpoint, is_endpoint
+from leaklab.models.endpoint import Endpoint
+from leaklab.models.endpoint_address import is_endpoint
 from leaklab.models.grading import Grading
 
 KEY = "sk-made-up-for-this-test"

@@ -10,7 +10,7 @@ from leaklab import api
 from leaklab.data.generated import generate_items
 from leaklab.data.items import Item, save_items
 from leaklab.files.errors import UserError
-from leaklab.models import text_generator
+from leaklab.models import generation
 from leaklab.models.thoughts import words_of
 
 CHAT = api.PromptOptions(chat=True)
@@ -46,7 +46,7 @@ def scripted(weights, tmp_path, monkeypatch):
                 scores[row, tokenizer.encode(left, add_special_tokens=False)[0]] = 1e4
             return scores
 
-        monkeypatch.setattr(text_generator, "_refuse_broken_scores", force)
+        monkeypatch.setattr(generation, "_refuse_broken_scores", force)
         return folder
 
     return build

@@ -10,11 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaklab.api.overlap import CorpusOptions, overlap
+from leaklab.api.overlap import overlap
 from leaklab.data.items import Item, save_items
 from leaklab.files import json_text, text
 from leaklab.files.errors import UserError
 from leaklab.overlap import text_parts
+from leaklab.overlap.options import CorpusOptions
 
 LEAK = "Which of the nine lighthouses on the northern coast was first lit by whale oil in the long winter?"
 QUICK = settings(derandomize=True, deadline=None, database=None, max_examples=60)

@@ -17,12 +17,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaklab.api.overlap import CorpusOptions, overlap
+from leaklab.api.overlap import overlap
 from leaklab.data.items import Item, save_items
 from leaklab.files import json_text
 from leaklab.files import text as text_module
 from leaklab.files.errors import UserError
 from leaklab.overlap import json_parts, table_parts, text_parts
+from leaklab.overlap.options import CorpusOptions
 
 LEAK = "A café in Zürich sells 240 croissants each morning and the naïve helper burns a fifth of them"
 SHORT = Item("short", "Which of the following is true?", ("Bats lay eggs", "Whales breathe air"), 1)

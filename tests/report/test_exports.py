@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from leaklab.files.display import TableText
 from leaklab.report.exports import as_csv, as_latex
-from leaklab.report.text import TableText
 
 
 def read_back(rows):

@@ -8,7 +8,8 @@ from leaklab.agents.matcher import Relate
 from leaklab.data.items import Item
 from leaklab.data.judging import without_thinking
 from leaklab.files.errors import UserError
-from leaklab.models.endpoint import Endpoint, is_endpoint
+from leaklab.models.endpoint import Endpoint
+from leaklab.models.endpoint_address import is_endpoint
 from leaklab.models.spec import ModelSpec
 from leaklab.training.settings import Hardware
 

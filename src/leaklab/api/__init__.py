@@ -1,29 +1,39 @@
 """One typed function a command. Each imports its heavy libraries only when it is called."""
 
-from leaklab.api.agents_run import AgentRunResult, agents_run
-from leaklab.api.agents_trace import TraceResult, agents_trace
-from leaklab.api.audit import AuditResult, audit, audit_logs
-from leaklab.api.check import CheckResult, check
-from leaklab.api.correct import CorrectResult, correct
+from leaklab.agents.result import TraceResult
+from leaklab.agents.running import AgentRunResult
+from leaklab.api.agents import agents_run, agents_trace
+from leaklab.api.audit import audit, audit_logs
+from leaklab.api.check import check
+from leaklab.api.correct import correct
 from leaklab.api.dashboard import dashboard
-from leaklab.api.holdout_board import BoardResult, holdout_board
-from leaklab.api.holdout_create import CreateResult, holdout_create
-from leaklab.api.holdout_rotate import RotateResult, holdout_rotate
-from leaklab.api.holdout_submit import SubmitResult, holdout_submit
+from leaklab.api.holdout import holdout_board, holdout_create, holdout_rotate, holdout_submit
 from leaklab.api.init import init
-from leaklab.api.overlap import CorpusOptions, OverlapResult, overlap
-from leaklab.api.probe import ProbeResult, probe
-from leaklab.api.prompting import PromptOptions
-from leaklab.api.release_options import ReleaseOptions
+from leaklab.api.overlap import overlap
+from leaklab.api.probe import probe
 from leaklab.api.report import ReportResult, report
 from leaklab.api.repro import ReproResult, repro
 from leaklab.api.run import RunResult, run
-from leaklab.api.score import ScoreResult, score
-from leaklab.api.seal import SealResult, seal
-from leaklab.api.writing import WriteOptions
+from leaklab.api.score import score
+from leaklab.api.seal import seal
+from leaklab.audit.result import AuditResult
+from leaklab.correct.result import CorrectResult
+from leaklab.data.checking import CheckResult
 from leaklab.data.reading import ReadOptions
 from leaklab.files.errors import UserError
+from leaklab.holdout.creating import CreateResult
+from leaklab.holdout.rotating import RotateResult
+from leaklab.holdout.standings import BoardResult
+from leaklab.holdout.submitting import SubmitResult
+from leaklab.overlap.options import CorpusOptions
+from leaklab.overlap.result import OverlapResult
+from leaklab.score.free_text import WriteOptions
+from leaklab.score.prompting import PromptOptions
+from leaklab.score.result import ScoreResult
+from leaklab.seal.probe import ProbeResult
+from leaklab.seal.publishing import SealResult
 from leaklab.seal.recipe import Recipe
+from leaklab.seal.scoring import ReleaseOptions
 
 __all__ = [
     "AgentRunResult",

@@ -1,26 +1,29 @@
 """Audit a model, or its logs, for having learnt a benchmark."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from leaklab.api.audit_verdicts import AuditResult as AuditResult
-from leaklab.api.audit_verdicts import Verdicts
-from leaklab.api.models import check_model_flags, hardware_for
-from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions
-from leaklab.api.writing import DEFAULT_WRITING, WriteOptions
+from leaklab.api.benchmarks import open_benchmark, public_controls
+from leaklab.audit.result import AuditResult
 from leaklab.data.reading import ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
-from leaklab.files.errors import UserError
-from leaklab.models.ancestry import ancestors
+from leaklab.files.errors import UserError, require_counts
+from leaklab.files.paths import each_of, user_path
 from leaklab.models.spec import ModelSpec
+from leaklab.score.arguments import ModelArgs, TaskArgs
+from leaklab.score.free_text import DEFAULT_WRITING, WriteOptions
+from leaklab.score.prompting import DEFAULT_PROMPTING, PromptOptions
+from leaklab.training.settings import Hardware
+
+if TYPE_CHECKING:
+    from leaklab.audit.auditing import Auditor
+    from leaklab.audit.evidence import Evidence
+
 
 Locations = str | Path | Sequence[str | Path]
 DEFAULT_SAMPLE = 100
-
-
-def _each(locations: Locations) -> list[str | Path]:
-    return [locations] if isinstance(locations, str | Path) else list(locations)
 
 
 def audit(
@@ -51,62 +54,54 @@ def audit(
     force: bool = False,
     api_key_env: str | None = None,
 ) -> AuditResult:
-    """`control` has a set for each benchmark. `paraphrases` has a file for it, and one for its controls.
+    """Give a verdict on whether a model has learnt a benchmark, from its weights or an endpoint.
 
-    `report` is where to write a page with the evidence item by item: an .html file, or a folder. It replaces
-    only an earlier audit's, unless `force` is set. The key in the variable `api_key_env` goes only to the
-    server of the first endpoint named.
+    Args:
+        model: a Hub id, a folder, or an endpoint: `https://host/v1#name`.
+        benchmarks: one or more files, folders, Hub ids or names in `conf/data/`.
+        control: for each benchmark, like items that no model has seen.
+        control_split: the controls' split. By itself it names a split of the benchmark.
+        reference: models that have not seen the benchmark. Five or more can adjust the controls.
+        key: the key to marks planted in the benchmark.
+        wrong_keys: a benchmark of the items whose published answer is known to be wrong.
+        thorough: also check option order, paraphrases, item order and sampled answers, on a sample.
+        sample: how many items of each set those checks take.
+        paraphrases: a file of the benchmark's questions reworded, and then one of the controls'.
+        paraphraser: the model that rewords them if no file is named; by default Flan-T5 base.
+        options: how to read the benchmark, where that cannot be worked out.
+        prompting: how its items are put to a causal model.
+        writing: how free-text answers are generated and judged.
+        limit: take only the first so many items.
+        revision: the model's branch, tag or commit on the Hub.
+        dtype: of its weights: float32, bfloat16 or float16.
+        device: auto, cpu, cuda, cuda:N or mps.
+        max_length: tokens a row; by default what the model was trained with.
+        trust_remote_code: let a model's own code run.
+        allow_pickle: load weights that are not in safetensors form.
+        devices: share the items among so many GPUs or CPU processes.
+        report: where to write the evidence item by item: an .html file, or a folder.
+        force: let `report` replace a file that is not an earlier audit's.
+        api_key_env: the environment variable with an endpoint's key, which goes only to the first one's
+            server.
     """
-    from leaklab.api import audit_inputs as inputs
-    from leaklab.api.audit_models import AuditedModels
-    from leaklab.audit.evidence import group_of
-    from leaklab.models.endpoint import is_endpoint
-
-    check_model_flags(limit, max_length, dtype)
-    if not _each(benchmarks):
+    spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
+    model_args = ModelArgs(spec, dtype, Hardware(device, devices=devices), api_key_env)
+    task = TaskArgs(open_benchmark, options, prompting, writing, limit)
+    if not (named := each_of(benchmarks)):
         raise UserError("name a BENCHMARK after the MODEL.")
-    if sample < 1:
-        raise UserError(f"--sample must be at least 1, not {sample}.")
+    require_counts({"--sample": sample})
     if not thorough and (paraphrases or paraphraser or sample != DEFAULT_SAMPLE):
         raise UserError("--sample, --paraphrases and --paraphraser need --thorough.")
-    warnings: list[str] = []
-    references = [*map(str, _each(reference))]
-    in_chat = prompting.chat or any(map(is_endpoint, [str(model), *references]))
-    setter = inputs.AuditSetReader(options, prompting, writing, in_chat, limit, control_split, warnings)
-    pairs = setter.audit_sets(_each(benchmarks), _each(control))
-    audit_sets, files = [audit_set for pair in pairs for audit_set in pair], _each(paraphrases)
-    if len(files) > len(audit_sets):
-        raise UserError("--paraphrases takes a file for the benchmark, and then one for its controls.")
-    for audit_set in audit_sets if thorough else ():
-        inputs.draw_sample(audit_set, sample)
-    for audit_set, file in zip(audit_sets, files, strict=False):
-        inputs.take_paraphrases(audit_set, inputs.open_beside(file, options), limit is not None)
-    verdicts = Verdicts(key, wrong_keys, report, force, options, warnings)
-    verdicts.check_report(len(pairs))
-    verdicts.require_key_fits([item.id for pair in pairs for item in pair[0].items])
-
-    spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
-    hardware = hardware_for(device, devices)
-    models = AuditedModels(spec, references, dtype, hardware, prompting, api_key_env, warnings)
-    models.check()
-    if (
-        thorough
-        and not files
-        and (controlled := [audit_set for pair in pairs if pair[1:] for audit_set in pair])
-    ):
-        models.reword(controlled, paraphraser)
-    # Endpoints keep their replies for a rerun until the report is written.
-    with ExitStack() as endpoints:
-        groups = []
-        for pair, measurements in zip(pairs, models.measurements(pairs, endpoints), strict=True):
-            own, *rest = (
-                group_of(audit_set.name, audit_set.items, suspect, others)
-                for audit_set, (suspect, *others) in zip(pair, measurements, strict=True)
-            )
-            groups.append((own, rest[0] if rest else None))
-        found, cautions = ([], []) if is_endpoint(spec.source) else ancestors(spec.source, revision)
-        warnings += cautions
-        return verdicts.result(groups, found, thorough=thorough)
+    return _auditor(task, key, wrong_keys, report, len(named), force=force).of_model(
+        model_args,
+        [*map(str, each_of(reference))],
+        named,
+        each_of(control),
+        control_split=control_split,
+        sample=sample if thorough else None,
+        paraphrases=each_of(paraphrases),
+        paraphraser=paraphraser,
+    )
 
 
 def audit_logs(
@@ -126,26 +121,58 @@ def audit_logs(
     force: bool = False,
     metric: str | None = None,
 ) -> AuditResult:
-    """`benchmark` and `control_items` give the texts and answers that logs lack. It loads no torch.
+    """Give a verdict on whether a model has learnt a benchmark, from its answers alone. It loads no torch.
 
-    `metric` names the filter, metric, scorer, key or column that holds the marks, where a log has several.
-    "leaklab" marks the logs' replies again.
+    Args:
+        predictions: the suspect's answers: our prediction files, lm-evaluation-harness or Inspect logs, or a
+            table.
+        control: its answers to the controls.
+        peers: the answers of five or more models about as strong.
+        peer_controls: the same models' answers to the controls.
+        benchmark: the items and their answers, where the logs lack them.
+        control_items: the same for the controls.
+        suspect: which model, where the logs hold several. The rest become peers.
+        key: the key to marks planted in the benchmark.
+        wrong_keys: a benchmark of the items whose published answer is known to be wrong.
+        options: how to read the benchmark, where that cannot be worked out.
+        limit: take only the first so many items.
+        report: where to write the evidence item by item: an .html file, or a folder.
+        force: let `report` replace a file that is not an earlier audit's.
+        metric: the filter, metric, scorer, key or column that says which answers are right, where a log has
+            several. "leaklab" judges the replies again.
     """
-    from leaklab.api.audit_inputs import open_beside
-    from leaklab.api.audit_log_sets import LogReader
-    from leaklab.api.benchmarks import open_benchmark
-
-    check_model_flags(limit, None, "float32")
-    if not _each(predictions):
+    task = TaskArgs(open_benchmark, options, limit=limit)
+    if not each_of(predictions):
         raise UserError("--predictions needs a file or a folder.")
     if (peer_controls or control_items) and not control:
         raise UserError("--peer-controls and --control-items need --control, with the suspect's answers.")
-    keys = [open_benchmark(each, options) for each in _each(benchmark)]
-    control_keys = [open_beside(each, options) for each in _each(control_items)]
-    warnings = [warning for each in (*keys, *control_keys) for warning in each.warnings]
-    verdicts = Verdicts(key, wrong_keys, report, force, options, warnings)
-    verdicts.check_report(1)
-    reader = LogReader(suspect, keys, control_keys, metric, limit, warnings)
-    groups = reader.groups(*map(_each, (predictions, control, peers, peer_controls)))
-    verdicts.require_key_fits([item.id for own, _ in groups for item in own.items])
-    return verdicts.result(groups, [], thorough=False)
+    logs = [*map(each_of, (predictions, control, peers, peer_controls))]
+    auditor = _auditor(task, key, wrong_keys, report, 1, force=force)
+    return auditor.of_logs(logs, each_of(benchmark), each_of(control_items), suspect, metric)
+
+
+def _auditor(
+    task: TaskArgs,
+    key: str | Path | None,
+    wrong_keys: str | Path | None,
+    report: str | Path | None,
+    benchmarks: int,
+    *,
+    force: bool,
+) -> "Auditor":
+    from leaklab.audit.auditing import Auditor
+
+    if report is None:
+        return Auditor(task, key, wrong_keys, public_controls(), lambda *_: None)
+
+    from leaklab.report.audit_page import audit_exports, audit_page
+    from leaklab.report.writing import check_report, write_report
+
+    check = partial(check_report, user_path(report), "--report", is_audit=True, force=force)
+    check(audit_exports(benchmarks))
+
+    def write(result: AuditResult, evidence: "list[Evidence]") -> None:
+        check(audit_exports(len(evidence)))  # again, as the audit may have taken hours
+        write_report(audit_page(result.to_record(), evidence), user_path(report))
+
+    return Auditor(task, key, wrong_keys, public_controls(), write)

@@ -1,25 +1,21 @@
-"""Turns what a user types as BENCHMARK into items."""
+"""What the packages below need from `conf/` and the pipeline, which they cannot import."""
 
-import os
 from contextlib import chdir
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from leaklab.data.reading import Benchmark, ReadOptions, read_benchmark
+from leaklab.data.sources import Source
 from leaklab.files.errors import UserError
-from leaklab.files.paths import user_path
-from leaklab.pipeline.project import find_project, template_folder
+from leaklab.files.paths import is_on_disk, user_path
+from leaklab.pipeline.project import conf_folder, find_project, template_folder
 from leaklab.seal.manifest import release_folder
 
 
 def given_options(options: ReadOptions) -> dict[str, Any]:
     defaults = asdict(ReadOptions())
     return {key: value for key, value in asdict(options).items() if value != defaults[key]}
-
-
-def is_on_disk(source: str | Path) -> bool:
-    return os.path.exists(user_path(source))  # noqa: PTH110 (pathlib raises on a name that is too long)
 
 
 def open_benchmark(source: str | Path, options: ReadOptions) -> Benchmark:
@@ -36,3 +32,21 @@ def open_benchmark(source: str | Path, options: ReadOptions) -> Benchmark:
 
     with chdir(project):
         return load_source(source_for(project / "conf", str(source), given_options(options)))
+
+
+def public_controls() -> list[Source]:
+    from leaklab.pipeline.composing import named_source, options_in
+
+    conf = conf_folder("data")
+    names = [
+        name
+        for name in options_in(conf, "data")
+        if b"control_for" in (conf / "data" / f"{name}.yaml").read_bytes()
+    ]
+    return [named_source(conf, name) for name in names]
+
+
+def digest_code(modules: list[str]) -> str:
+    from leaklab.pipeline.digests import code_digest
+
+    return code_digest(modules, Path.cwd())

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from leaklab.api.benchmarks import given_options, is_on_disk, open_benchmark
+from leaklab.api.benchmarks import given_options, open_benchmark
 from leaklab.data.reading import ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.errors import UserError
-from leaklab.files.paths import user_path
+from leaklab.files.paths import is_on_disk, user_path
 from leaklab.pipeline.branches import LAST_STAGES, REPORT_STAGE
 from leaklab.pipeline.project import Params, read_params, require_project
 from leaklab.report.page import page_path

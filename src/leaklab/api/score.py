@@ -1,40 +1,29 @@
 """Score a model on a benchmark."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from leaklab.api.anchors import open_release
-from leaklab.api.benchmarks import open_benchmark
-from leaklab.api.models import check_model_flags, hardware_for
-from leaklab.api.prompting import DEFAULT_PROMPTING, Prompted, PromptOptions, prompt_items
-from leaklab.api.release_options import DEFAULT_RELEASE, ReleaseOptions
-from leaklab.api.score_endpoint import score_endpoint
-from leaklab.api.score_result import NO_ANSWERS, ScoreResult, check_out, too_many_unanswered
-from leaklab.api.writing import DEFAULT_WRITING, Outcome, WriteOptions, settled, write_and_judge
-from leaklab.data.items import Item, chance, fingerprint
-from leaklab.data.normalising import per_character
-from leaklab.data.predictions import Prediction, count_correct, save_predictions
-from leaklab.data.prompts import PromptProtocol
-from leaklab.data.reading import Benchmark, ReadOptions
+from leaklab.api.benchmarks import digest_code, open_benchmark
+from leaklab.data.reading import ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
 from leaklab.models.endpoint_address import is_endpoint, key_envs
-from leaklab.models.grading import unanswered_warnings
-from leaklab.models.locating import locate
 from leaklab.models.spec import ModelSpec
-from leaklab.seal.manifest import FILE_NAME, release_folder
-from leaklab.seal.recipe import MAPS
-from leaklab.stats.intervals import wilson
+from leaklab.score.arguments import ModelArgs, TaskArgs
+from leaklab.score.free_text import DEFAULT_WRITING, WriteOptions
+from leaklab.score.prompting import DEFAULT_PROMPTING, PromptOptions
+from leaklab.score.result import ScoreResult
+from leaklab.score.scoring import PredictionsFile, score_endpoint, score_local
+from leaklab.seal.manifest import release_folder
+from leaklab.seal.scoring import DEFAULT_RELEASE, ReleaseOptions, score_release
 from leaklab.training.settings import Hardware
 
 if TYPE_CHECKING:
-    from leaklab.models.loading import Loaded
+    from torch.nn import Module
 
-__all__ = ["ScoreResult", "score"]
+    from leaklab.models.scorer import Scorer
 
 
 def score(
@@ -58,19 +47,37 @@ def score(
     api_key_env: str | None = None,
     force: bool = False,
 ) -> ScoreResult:
-    """`out` names a JSONL file for the predictions. `limit` keeps the first so many items.
+    """Score a model on a benchmark, or on a sealed release of one.
 
-    `generator` is a folder that `correct` saved. Its shift goes on every item, with no gate. `benchmark`
-    may be a sealed release, and `model` an endpoint's URL. More `devices` than one share the items under DDP.
-    `api_key_env` names the variable with the endpoint's key. `force` lets `out` replace any other file.
+    Args:
+        model: a Hub id, the folder of a model, an adapter or a run, or an endpoint: `https://host/v1#name`.
+        benchmark: a file, a folder, a Hub id, a name in `conf/data/` or a sealed release.
+        options: how to read the benchmark, where that cannot be worked out.
+        prompting: how its items are put to a causal model.
+        writing: how free-text answers are generated and judged.
+        out: a JSONL file for the predictions.
+        limit: take only the first so many items.
+        revision: the model's branch, tag or commit on the Hub.
+        dtype: of its weights: float32, bfloat16 or float16.
+        device: auto, cpu, cuda, cuda:N or mps.
+        max_length: tokens a row; by default what the model was trained with.
+        trust_remote_code: let a model's own code run.
+        allow_pickle: load weights that are not in safetensors form.
+        generator: a folder that `correct` saved. Its shift goes on every item, with no gate.
+        release: how to read a release that another model sealed.
+        devices: share the items among so many GPUs or CPU processes.
+        api_key_env: the environment variable that holds the endpoint's key.
+        force: let `out` replace a file that is not one of predictions.
     """
-    check_model_flags(limit, max_length, dtype)
     spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
-    target, hardware = None if out is None else user_path(out), hardware_for(device, devices)
+    model_args = ModelArgs(spec, dtype, Hardware(device, devices=devices), api_key_env)
+    task = TaskArgs(open_benchmark, options, prompting, writing, limit)
+    predictions = PredictionsFile(None if out is None else user_path(out), force)
+    is_sealed = release_folder(user_path(benchmark))
     key_envs([spec.source], api_key_env)
-    if is_endpoint(str(model)):
+    if is_endpoint(spec.source):
         local = {
-            "a sealed release": release != DEFAULT_RELEASE or release_folder(user_path(benchmark)),
+            "a sealed release": release != DEFAULT_RELEASE or is_sealed,
             "--revision": revision,
             "--dtype": dtype != "float32",
             "--max-length": max_length,
@@ -79,11 +86,8 @@ def score(
         }
         if given := next((name for name, value in local.items() if value), None):
             raise UserError(f"{given} needs the model's weights, and an endpoint gives only replies.")
-        return score_endpoint(
-            spec, benchmark, options, prompting, writing, target, limit, force=force, api_key_env=api_key_env
-        )
-    check = partial(_check_before_loading, spec, target, force=force)
-    if release_folder(user_path(benchmark)):
+        return score_endpoint(model_args, task, benchmark, predictions)
+    if is_sealed:
         if devices > 1:
             raise UserError("a release is read in one process, so --devices does not apply.")
         if (options, prompting, generator) != (DEFAULT_OPTIONS, DEFAULT_PROMPTING, None):
@@ -91,149 +95,14 @@ def score(
                 "a release's prompts were fixed when it was sealed, so flags for reading, prompting and "
                 "--generator do not apply."
             )
-        taken = _from_release(spec, dtype, benchmark, release, writing, check, hardware, limit)
-    elif release != DEFAULT_RELEASE:
+        return score_release(model_args, task, benchmark, predictions, release, digest_code)
+    if release != DEFAULT_RELEASE:
         raise UserError(f"--map, --anchor and --public are for a sealed release, and {benchmark} is not one.")
-    else:
-        opened = open_benchmark(benchmark, options)
-        if target is None:
-            opened.require_answers()
-        prompted = prompt_items(opened, benchmark, options, prompting)
-        writing = settled(writing, opened, chat=prompting.chat)
-        check([*opened.files, *(prompted.source or opened).files])
-        taken = _from_text(spec, dtype, opened, prompted, prompting, writing, hardware, limit, generator)
-    loaded, items, outcome = taken.loaded, taken.items, taken.outcome
-    if target is not None:
-        save_predictions(target, outcome.predictions)
-
-    answered, correct = items[0].answer is not None, count_correct(outcome.predictions)
-    warnings = [*outcome.warnings, *too_many_unanswered(outcome.predictions)]
-    if not answered:
-        warnings.append(NO_ANSWERS)
-    if outcome.cut_items:
-        warnings.append(
-            f"{outcome.cut_items} of {len(items)} items were cut to {loaded.scorer.max_length} tokens "
-            f"({'examples, ' * bool(prompting.shots)}the passage or question, never a choice). "
-            "See --max-length."
-        )
-    if generator is not None:
-        warnings.append(f"this is not the model's own score: every item was shifted by {generator}.")
-    if loaded.lineage and loaded.lineage.tainted_ancestors():
-        warnings.append(loaded.lineage.summary())
-    has_norm = outcome.protocol and answered and items[0].choices
-    return ScoreResult(
-        model=str(model),
-        revision=loaded.revision,
-        adapter_base=loaded.adapter_base,
-        scorer=loaded.scorer.kind,
-        dtype=dtype,
-        protocol=outcome.protocol or None,
-        max_length=loaded.scorer.max_length,
-        benchmark=taken.name,
-        fingerprint=taken.fingerprint,
-        items=len(items),
-        accuracy=correct / len(items) if answered else None,
-        accuracy_norm=_accuracy_norm(items, outcome.predictions, PromptProtocol(outcome.protocol["format"]))
-        if has_norm
-        else None,
-        interval=wilson(correct, len(items)) if answered else None,
-        chance=chance(items) if items[0].choices else None,
-        cut_items=outcome.cut_items,
-        warnings=warnings,
-        predictions=outcome.predictions,
-        generator=None if generator is None else str(generator),
-        release=taken.release,
-    )
+    shift = None if generator is None else (str(generator), partial(_load_generator, user_path(generator)))
+    return score_local(model_args, task, benchmark, predictions, shift)
 
 
-@dataclass(frozen=True)
-class _Taken:
-    loaded: "Loaded"
-    name: str
-    fingerprint: str
-    items: list[Item]
-    outcome: Outcome
-    release: dict[str, Any] | None = None
+def _load_generator(folder: Path, scorer: "Scorer") -> "Module":
+    from leaklab.correct.generator import load_generator
 
-
-def _from_text(
-    spec: ModelSpec,
-    dtype: str,
-    opened: Benchmark,
-    prompted: Prompted,
-    prompting: PromptOptions,
-    writing: WriteOptions,
-    hardware: Hardware,
-    limit: int | None,
-    generator: str | Path | None,
-) -> _Taken:
-    from leaklab.models.causal_scorer import CausalScorer
-    from leaklab.models.loading import load_trained
-    from leaklab.training.eval_task import EvalTask, choose
-
-    items, loaded = prompted.items[:limit], load_trained(spec, dtype)
-    scorer = loaded.scorer
-    if generator is not None:
-        from leaklab.correct.generator import load_generator
-
-        scorer.perturbation = load_generator(user_path(generator), scorer)
-    causal = scorer if isinstance(scorer, CausalScorer) else None
-    if causal:
-        causal.use(prompted.protocol)
-    elif prompting != DEFAULT_PROMPTING:
-        raise UserError(
-            f"{spec.source} is not a causal language model, so flags such as --shots do not apply."
-        )
-    else:
-        opened.require_choices()
-    if causal and not items[0].choices:
-        outcome = write_and_judge(causal, items, writing, hardware, spec)
-    else:
-        task = EvalTask(items, prompted.protocol, thinking_tokens=writing.max_new_tokens)
-        predictions, cut_items = choose(scorer, task, hardware)
-        outcome = Outcome(predictions, cut_items, {}, unanswered_warnings(predictions))
-    warnings = [*opened.warnings, *prompted.warnings, *outcome.warnings]
-    warnings += causal.format_warnings() if causal else []
-    protocol = prompted.to_record() | outcome.protocol if causal else {}
-    return _Taken(
-        loaded, opened.name, fingerprint(items), items, replace(outcome, protocol=protocol, warnings=warnings)
-    )
-
-
-def _from_release(
-    spec: ModelSpec,
-    dtype: str,
-    location: str | Path,
-    options: ReleaseOptions,
-    writing: WriteOptions,
-    check: Callable[[list[Path]], None],
-    hardware: Hardware,
-    limit: int | None,
-) -> _Taken:
-    if options.map not in (None, *MAPS):
-        raise UserError(f"--map must be one of {', '.join(MAPS)}, not {options.map}.")
-    folder, manifest = found = open_release(location)
-    own = [FILE_NAME, *(shard.file for shard in manifest.shards)]
-    check([folder / name for name in own])
-
-    from leaklab.api.score_release import read_release
-    from leaklab.models.loading import load_trained
-
-    loaded = load_trained(spec, dtype)
-    items, outcome, how = read_release(loaded, spec, dtype, found, options, writing, hardware, limit)
-    # The text of a part cannot be hashed, so a part is named by its size.
-    part = "" if len(items) == manifest.items else f"[:{len(items)}]"
-    return _Taken(loaded, manifest.benchmark, manifest.fingerprint + part, items, outcome, how)
-
-
-def _accuracy_norm(items: list[Item], predictions: list[Prediction], protocol: PromptProtocol) -> float:
-    scored = [at for at, made in enumerate(predictions) if made.scores]
-    again = per_character([items[at] for at in scored], [predictions[at] for at in scored], protocol)
-    return count_correct(again) / len(items)
-
-
-def _check_before_loading(spec: ModelSpec, target: Path | None, read: list[Path], *, force: bool) -> None:
-    """A missing model, or an output that would destroy an input, is refused before the wait for torch."""
-    model_folder, _ = locate(spec)
-    own = [path for path in model_folder.glob("*") if path.suffix != ".jsonl"] if target else []
-    check_out(target, [*read, *own], force=force)
+    return load_generator(folder, scorer)

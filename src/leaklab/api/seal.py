@@ -1,107 +1,18 @@
 """Seal a benchmark as a model's KV caches."""
 
-import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from leaklab.api.anchors import remember
 from leaklab.api.benchmarks import open_benchmark
-from leaklab.api.models import check_model_flags
-from leaklab.api.prompting import DEFAULT_PROMPTING, PromptOptions, prompt_items
-from leaklab.api.public_items import asked_alike, attackers_items
-from leaklab.api.writing import DEFAULT_WRITING, WriteOptions, as_stored, settled
-from leaklab.data.items import Item
-from leaklab.data.reading import Benchmark, ReadOptions
+from leaklab.data.reading import ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
-from leaklab.files.atomic import check_writable
-from leaklab.files.errors import UserError
-from leaklab.files.outputs import check_output
 from leaklab.files.paths import user_path
-from leaklab.models.locating import locate
 from leaklab.models.spec import ModelSpec
-from leaklab.report.figures import percent
-from leaklab.seal.manifest import FILE_NAME
+from leaklab.score.arguments import ModelArgs, TaskArgs
+from leaklab.score.free_text import DEFAULT_WRITING, WriteOptions
+from leaklab.score.prompting import DEFAULT_PROMPTING, PromptOptions
+from leaklab.seal.publishing import SealResult, seal_benchmark
 from leaklab.seal.recipe import Recipe
 from leaklab.training.settings import Hardware
-
-if TYPE_CHECKING:
-    from leaklab.seal.curating import Curation
-
-_ITEMS_PROBED = 200
-_CHOICES = (
-    "Pass --keep 0 to store no position of a question, though the release then measures little but its "
-    "anchor; or --allow-readable, if keeping the text from crawlers is enough; or publish with `leaklab "
-    "holdout create`, which hides the answers."
-)
-
-
-@dataclass(frozen=True)
-class SealResult:
-    """`tokens_recovered` is a floor, from some attacks on some items. A dry run only estimates.
-
-    `ids` is the author's private file, which pairs the release's ids with their own.
-    """
-
-    folder: str
-    benchmark: str
-    anchor: str
-    items: int
-    recipe: Recipe
-    estimated_bytes: int
-    float16_bytes: int
-    readable: str
-    warnings: list[str]
-    bytes: int | None = None
-    shards: int | None = None
-    tokens_recovered: float | None = None
-    attacks: dict[str, Any] = field(default_factory=dict)
-    ids: str | None = None
-
-
-def _check_task(
-    benchmark: Benchmark, prompting: PromptOptions, writing: WriteOptions, recipe: Recipe
-) -> None:
-    benchmark.require_single_turn_text()
-    if writing.judge == "code":
-        raise UserError(
-            "--judge code needs each question's own text to run its tests, so it cannot be sealed."
-        )
-    if prompting.format == "bare":
-        raise UserError("--format bare has no template for an answer to follow, so it cannot be sealed.")
-    if recipe.learn and writing.judge:
-        raise UserError("--learn needs multiple-choice items.")
-
-
-def _attacked(
-    curation: "Curation", hardware: Hardware, public: str | Path | None, own: Sequence[Item], *, quickly: bool
-) -> tuple[dict[str, Any], str | None]:
-    """What the attacks find on a sample, and why the release counts as readable if it does."""
-    from leaklab.seal.readability import attack_sample, is_readable
-    from leaklab.seal.sealing import Sealer
-    from leaklab.seal.template import Template
-
-    sealer, is_open = curation.sealer, curation.sealer.recipe.keeps_every_position
-
-    def learnt_from() -> tuple[Sealer, Sequence[Item]]:
-        print("leaklab: trying every attack on a sample, before anything is written.", file=sys.stderr)
-        protocol, items = asked_alike(curation.manifest, attackers_items(public, own))
-        return Sealer(Template(sealer.template.decoder, protocol), sealer.recipe, seed=0), items
-
-    found = attack_sample(sealer, curation.asked, hardware, None if quickly or is_open else learnt_from)
-    if is_readable(found):
-        share = percent(found["tokens_recovered"])
-        return found, f"{share}% of their tokens came back from a sample"
-    return found, "a search finds the token at every position that it stores" if is_open else None
-
-
-def _ids_file(named: str | Path | None, folder: Path) -> Path:
-    whole = folder.resolve()
-    path = Path(f"{folder if folder.name not in ('', '..') else whole}.ids.jsonl")
-    if (path := path if named is None else user_path(named)).resolve().is_relative_to(whole):
-        raise UserError(f"--ids {path} is in the release, and would be published. Name a file outside it.")
-    return path
 
 
 def seal(
@@ -126,87 +37,42 @@ def seal(
     ids: str | Path | None = None,
     force: bool = False,
 ) -> SealResult:
-    """Called again after a kill, it carries on from the last whole shard.
+    """Seal a benchmark as a model's KV caches, which can be scored without its text.
+
+    This is not encryption. Called again after a kill, it carries on from the last whole shard.
 
     Args:
+        benchmark: a file, a folder, a Hub id or a name in `conf/data/`.
+        anchor: the model whose caches are stored.
+        out: a new folder for the release.
+        recipe: what is kept of each cache; by default everything, in float16.
+        options: how to read the benchmark, where that cannot be worked out.
+        prompting: how its items are put to a causal model.
+        writing: how free-text answers are generated and judged.
+        limit: take only the first so many items.
+        revision: the model's branch, tag or commit on the Hub.
+        dtype: of its weights: float32, bfloat16 or float16.
+        device: auto, cpu, cuda, cuda:N or mps.
+        max_length: tokens a row; by default what the model was trained with.
+        trust_remote_code: let a model's own code run.
+        allow_pickle: load weights that are not in safetensors form.
+        dry_run: only estimate the size.
         allow_readable: write the release even if its questions can be read back. Otherwise a sample is
             attacked first, and nothing is written if it gives them away.
-        public: the items that those attacks learn from.
+        public: the benchmark that those attacks learn from.
         ids: where to write the pairs of the release's ids and the author's; by default beside `out`.
         force: let them replace a file that is something else.
     """
-    recipe, folder = recipe or Recipe(), user_path(out)
-    recipe.check()
-    check_model_flags(limit, max_length, dtype)
-    check_writable(folder / FILE_NAME)
-    opened = open_benchmark(benchmark, options)
-    prompted, writing = prompt_items(opened, benchmark, options, prompting), settled(writing, opened)
-    _check_task(opened, prompting, writing, recipe)
     spec = ModelSpec(str(anchor), None, None, max_length, revision, trust_remote_code, allow_pickle)
-    locate(spec)  # a missing model is refused before the wait for torch
-
-    from leaklab.api.release_answers import require_no_thinking
-    from leaklab.models.loading import load_trained
-    from leaklab.seal.blinding import is_ids_file, own_ids, save_ids
-    from leaklab.seal.curating import Curation, describe, repeats_question
-    from leaklab.seal.decoder import Decoder
-    from leaklab.seal.probing import Recovery, cheap_attacks, known_in
-    from leaklab.seal.sealing import Sealer
-    from leaklab.seal.template import Template
-
-    ids_file, read = _ids_file(ids, folder), [*opened.files, *(prompted.source or opened).files]
-    check_output(ids_file, "--ids", "a release's ids", force=force, is_own=is_ids_file, inputs=read)
-    items, loaded = prompted.items[:limit], load_trained(spec, dtype)
-    decoder = Decoder(loaded.scorer, str(anchor))
-    decoder.scorer.use(prompted.protocol)
-    sealer = Sealer(Template(decoder, prompted.protocol), recipe)
-    hardware, found, grading = Hardware(accelerator=device), None, None
-    if writing.judge:  # no limit from the author leaves a reader that thinks its room
-        grading = as_stored(writing, chat=prompting.chat) | {"max_new_tokens": writing.max_new_tokens}
-    elif prompting.chat:
-        require_no_thinking(sealer.template, items, hardware)
-    name, described = Path(opened.name).name, describe(decoder, loaded, dtype)
-    plain, cut = Curation.of(sealer, described, name, items, prompted.to_record(), grading)
-    warnings = [*opened.warnings, *prompted.warnings, *decoder.scorer.format_warnings()]
-    if cut:
-        warnings.append(f"{cut} of {len(items)} items were cut to {decoder.scorer.max_length} tokens.")
-    if told := sum(
-        repeats_question(item, " ".join([*entry.choices, str(entry.answer), *entry.aliases]))
-        for item, (entry, _) in zip(items, plain.asked, strict=True)
-    ):
-        warnings.append(
-            f"{told} items repeat their question in a choice or answer, where anyone can read it."
-        )
-    if described.tainted:
-        warnings.append(f"the anchor's knowledge can pass into other models' scores. {described.tainted}")
-    curation, order = plain.blinded_for(folder)
-    planned, estimate = curation.manifest, curation.estimate()
-    summary = str(folder), opened.name, str(anchor), len(items), recipe, estimate, planned.float16_bytes
-    if not dry_run:
-        curation.check(folder)
-    if not allow_readable:
-        # The sample goes by the author's order, so that the same command gets the same answer.
-        found, why = _attacked(plain, hardware, public, opened.items, quickly=dry_run)
-        cause = f"whoever has the anchor could read the questions back from this release: {why}."
-        if why and not dry_run:
-            raise UserError(f"{cause} Nothing was written. {_CHOICES}")
-        if why:
-            warnings.append(f"{cause} So it would be refused. {_CHOICES}")
-        elif dry_run and recipe.keep:
-            warnings.append(
-                "the real run tries stronger attacks first, and stops if they read the questions."
-            )
-    if dry_run:
-        return SealResult(*summary, planned.readable, warnings)
-
-    release = curation.write(folder, hardware)
-    save_ids(ids_file, own_ids(curation.asked, [items[at] for at in order]))
-    remember(described)
-    if found is None:
-        recovery = Recovery(cheap_attacks(decoder, recipe))
-        for part in release.parts(_ITEMS_PROBED):
-            recovery.add(known_in(release, curation.asked, part))
-        found = recovery.to_record()
-    written = release.manifest
-    measured = written.bytes, len(written.shards), found["tokens_recovered"], found["attacks"]
-    return SealResult(*summary, planned.readable, warnings, *measured, str(ids_file))
+    return seal_benchmark(
+        ModelArgs(spec, dtype, Hardware(device)),
+        TaskArgs(open_benchmark, options, prompting, writing, limit),
+        benchmark,
+        user_path(out),
+        recipe or Recipe(),
+        dry_run=dry_run,
+        allow_readable=allow_readable,
+        public=public,
+        ids=ids,
+        force=force,
+    )

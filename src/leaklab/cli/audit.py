@@ -7,9 +7,8 @@ import argparse
 
 from leaklab import api
 from leaklab.api.audit import DEFAULT_SAMPLE
-from leaklab.cli.audit_output import print_audit
 from leaklab.cli.model_flags import add_api_key_flag, add_devices_flag, add_model_flags, model_arguments
-from leaklab.cli.output import print_json, print_line, warn
+from leaklab.cli.output import show
 from leaklab.cli.reading_flags import reading_options
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
@@ -115,12 +114,6 @@ def _of_model(args: argparse.Namespace) -> api.AuditResult:
 
 def run(args: argparse.Namespace) -> int:
     result = _of_logs(args) if args.predictions else _of_model(args)
-    if args.json:
-        print_json(result.to_record())
-    else:
-        print_audit(result.to_record())
-        if args.report:
-            print_line(f"Report: {page_path(user_path(args.report))}")
-    for warning in result.warnings:
-        warn(f"warning: {warning}")
+    page = [f"Report: {page_path(user_path(args.report))}"] if args.report else []
+    show(result, as_json=args.json, blocks=[*result.blocks(), *page])
     return EXIT_STATUS[result.verdict]

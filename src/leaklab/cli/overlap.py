@@ -2,18 +2,11 @@
 
 import argparse
 import os
-from collections import Counter
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from leaklab.cli.output import print_json, print_line, print_table, warn
+from leaklab import api
+from leaklab.cli.output import show
 from leaklab.cli.reading_flags import add_reading_flags, reading_options
 from leaklab.overlap.options import FORMATS, CorpusOptions
-
-if TYPE_CHECKING:
-    from leaklab.api.overlap import Match, OverlapResult
-
-_SHOWN_MATCHES = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,8 +48,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from leaklab.api.overlap import overlap
-
     if not args.paraphrases:
         os.environ.setdefault("USE_TORCH", "0")  # or `datasets` would import it to read from the Hub
     reading = CorpusOptions(
@@ -69,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
         revision=args.corpus_revision,
     )
     passed_on = ("paraphrases", "embedder", "threshold", "clean", "statement", "workers", "encodings")
-    result = overlap(
+    result = api.overlap(
         args.corpus,
         args.benchmark,
         options=reading_options(args),
@@ -77,40 +68,5 @@ def run(args: argparse.Namespace) -> int:
         force=args.force,
         **{name: getattr(args, name) for name in passed_on},
     )
-    if args.json:
-        print_json(result.to_record())
-    else:
-        _print(result)
-    for warning in result.warnings:
-        warn(f"warning: {warning}")
+    show(result, as_json=args.json)
     return 3 if result.matched else 0
-
-
-def _rule(match: "Match") -> str:
-    return f"{match.rule}, in {match.encoding}" if match.encoding else match.rule
-
-
-def _print(result: "OverlapResult") -> None:
-    print_table(f"{result.benchmark} in {result.corpus}", ("", "found"), list(_summary(result)))
-    if shown := result.matches[:_SHOWN_MATCHES]:
-        title = "Matches" if shown == result.matches else f"The first {len(shown)} matches; --json lists all"
-        rows = [(one.id, _rule(one), f"{one.documents:,}", f"{one.file}:{one.line}") for one in shown]
-        print_line("")
-        print_table(title, ("item", "rule", "documents", "seen at"), rows)
-    print_line("")
-    print_line(result.caveat)
-
-
-def _summary(result: "OverlapResult") -> Iterator[tuple[str, str]]:
-    yield "items matched", f"{len(result.matched):,} of {result.items:,}"
-    for rule, count in Counter(map(_rule, result.matches)).most_common():
-        yield f"  by {rule}", f"{count:,}"
-    yield "documents matched", f"{result.matched_documents:,} of {result.documents:,}"
-    if result.cleaned:
-        yield "cleaned corpus", result.cleaned
-        kept, removed = result.kept_documents, result.removed_documents
-        yield "  read back", f"{kept:,} kept + {removed:,} removed = {result.documents:,}"
-    if result.skipped_files:
-        yield "not searched", f"{len(result.skipped_files):,} files or folders"
-    if result.statement:
-        yield "statement", result.statement

@@ -1,15 +1,12 @@
 """Try to read the questions back from your own release, before you publish it."""
 
 import argparse
-from dataclasses import asdict
 
 from leaklab import api
-from leaklab.api.public_items import DEFAULT_PUBLIC
 from leaklab.cli.model_flags import add_running_flags
-from leaklab.cli.output import print_json, print_line, print_table, warn
+from leaklab.cli.output import show
 from leaklab.cli.reading_flags import add_reading_flags, reading_options
-from leaklab.files.display import size
-from leaklab.report.figures import percent, with_interval
+from leaklab.seal.public_items import DEFAULT_PUBLIC
 from leaklab.training.process import tune_process
 
 _PASSED_ON = ("plaintext", "anchor", "public", "limit", "sample", "examples", "examples_split", "device")
@@ -42,29 +39,5 @@ def run(args: argparse.Namespace) -> int:
         allow_pickle=args.allow_pickle,
         **{name: getattr(args, name) for name in _PASSED_ON},
     )
-    if args.json:
-        print_json(asdict(result))
-    else:
-        rows = [
-            [
-                name.replace("_", " "),
-                f"{got['items']:,}",
-                *map(percent, (got["tokens_recovered"], got["whole_questions"])),
-            ]
-            for name, got in result.attacks.items()
-        ]
-        rows.append(["guessing, with no release", f"{result.items:,}", percent(result.guessed), ""])
-        columns = ["Attack", "Items", "% of tokens recovered", "% of questions whole"]
-        print_table(f"{result.release}, sealed by {result.anchor}", columns, rows)
-        print_line(
-            f"The best attack recovers {percent(result.tokens_recovered)}% of the tokens, and guessing "
-            f"{percent(result.guessed)}%. A better attack may recover more. "
-            f"Anyone can read {result.readable}."
-        )
-        print_line(
-            f"Agreement with plain text: {with_interval(result.agreement, result.agreement_interval)}%. "
-            f"Size: {size(result.bytes)}, or {percent(result.bytes / result.float16_bytes)}% of float16."
-        )
-    for warning in result.warnings:
-        warn(f"warning: {warning}")
+    show(result, as_json=args.json)
     return 0

@@ -4,19 +4,16 @@ MODEL may be an OpenAI-compatible endpoint, as in http://localhost:8000/v1#model
 """
 
 import argparse
-from typing import Any
 
 from leaklab import api
-from leaklab.api.public_items import DEFAULT_PUBLIC
 from leaklab.cli.model_flags import (
     add_api_key_flag,
     add_devices_flag,
     add_model_and_benchmark,
     model_arguments,
 )
-from leaklab.cli.output import print_json, print_line, print_table, warn
-from leaklab.data.predictions import count_correct
-from leaklab.report.figures import percent, with_interval
+from leaklab.cli.output import show
+from leaklab.seal.public_items import DEFAULT_PUBLIC
 from leaklab.seal.recipe import MAPS
 from leaklab.training.process import tune_process
 
@@ -37,51 +34,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_devices_flag(parser)
 
 
-def _release_line(release: dict[str, Any]) -> str:
-    if (check := release["public"]) is None:
-        return "Read from a sealed release, by its own anchor."
-    kept = (
-        "had no clear gain over having no question, even from plain text"
-        if check["retention"] is None
-        else f"kept {with_interval(check['retention'], check['retention_interval'])}% of its gain over "
-        "having no question"
-    )
-    return (
-        f"Read from {release['anchor']}'s caches, by the {release['map']} map. Retention on "
-        f"{check['items']} items of {check['name']}: it {kept}, and gave "
-        f"{percent(check['agreement'])}% of its plain-text answers."
-    )
-
-
-def _protocol_line(protocol: dict[str, Any], revision: str | None) -> str:
-    parts = [
-        f"free text, judged by {protocol['judge']}" if "judge" in protocol else protocol["format"],
-        f"{protocol['shots']}-shot",
-        protocol["instruction"] and "with an instruction",
-        protocol["chat"] and "chat template",
-        revision and f"revision {revision[:12]}",
-    ]
-    return f"Protocol: {', '.join(filter(None, parts))}."
-
-
-def _columns(result: api.ScoreResult) -> dict[str, str]:
-    columns, unanswered = {"Items": f"{result.items:,}"}, {"Unanswered": f"{result.unanswered:,}"}
-    if result.accuracy is None or result.interval is None:
-        return columns | (unanswered if result.unanswered else {})
-    if result.inconclusive:
-        columns["Accuracy"] = "inconclusive: too many unanswered"
-    else:
-        columns["Accuracy in % [95%]"] = with_interval(result.accuracy, result.interval)
-        others = {"Length-normalised": result.accuracy_norm, "Chance": result.chance}
-        columns |= {name: percent(share) for name, share in others.items() if share is not None}
-    right = count_correct(result.predictions)
-    return (
-        columns
-        | {"Right": f"{right:,}", "Wrong": f"{result.items - right - result.unanswered:,}"}
-        | unanswered
-    )
-
-
 def run(args: argparse.Namespace) -> int:
     tune_process()
     result = api.score(
@@ -97,15 +49,5 @@ def run(args: argparse.Namespace) -> int:
         ),
         **model_arguments(args),
     )
-    if args.json:
-        print_json(result.to_record())
-    else:
-        columns = _columns(result)
-        print_table(f"{result.model} on {result.benchmark}", list(columns), [list(columns.values())])
-        if result.protocol:
-            print_line(_protocol_line(result.protocol, result.revision))
-        if result.release:
-            print_line(_release_line(result.release))
-    for warning in result.warnings:
-        warn(f"warning: {warning}")
+    show(result, as_json=args.json)
     return 0

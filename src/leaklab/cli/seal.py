@@ -5,15 +5,14 @@ This is not encryption. A release whose questions can be read back is written on
 
 import argparse
 import shlex
-from dataclasses import asdict, fields
+from dataclasses import fields
 
 from leaklab import api
-from leaklab.api.public_items import DEFAULT_PUBLIC
 from leaklab.cli.model_flags import add_benchmark, model_arguments
-from leaklab.cli.output import print_json, print_line, print_table, warn
+from leaklab.cli.output import show, warn
 from leaklab.cli.reading_flags import reading_options
-from leaklab.files.display import size
-from leaklab.report.figures import percent
+from leaklab.files.display import percent
+from leaklab.seal.public_items import DEFAULT_PUBLIC
 from leaklab.seal.recipe import BITS, RETENTIONS
 from leaklab.training.process import tune_process
 
@@ -50,21 +49,7 @@ def run(args: argparse.Namespace) -> int:
         **{name: getattr(args, name) for name in ("dry_run", "allow_readable", "public", "ids", "force")},
         **model_arguments(args),
     )
-    if args.json:
-        print_json(asdict(result))
-    else:
-        stored = result.bytes or result.estimated_bytes
-        columns = {
-            "Items": f"{result.items:,}",
-            "Size" if result.bytes else "Estimated size": size(stored),
-            "% of float16": percent(stored / result.float16_bytes),
-        }
-        if result.tokens_recovered is not None:
-            columns["% of tokens recovered"] = f"at least {percent(result.tokens_recovered)}"
-        print_table(f"{result.benchmark}, sealed by {result.anchor}", list(columns), [list(columns.values())])
-        print_line(f"Anyone can read {result.readable}.")
-        if result.ids:
-            print_line(f"Keep {result.ids} to yourself: it pairs the release's ids with your own.")
+    show(result, as_json=args.json)
     if result.tokens_recovered is not None:
         needs_flags = (
             reading_options(args) != api.ReadOptions() or "examples" in args or "examples_split" in args
@@ -76,6 +61,4 @@ def run(args: argparse.Namespace) -> int:
             + shlex.join(["leaklab", "probe", args.out, "--plaintext", args.benchmark])
             + " (with the same reading flags and examples)" * needs_flags
         )
-    for warning in result.warnings:
-        warn(f"warning: {warning}")
     return 0

@@ -19,6 +19,13 @@ def first_line(error: BaseException) -> str:
     return lines[0].rstrip(". ") if lines else type(error).__name__
 
 
+def require_counts(counts: dict[str, int | None]) -> None:
+    """By flag. None passes."""
+    for flag, count in counts.items():
+        if count is not None and count < 1:
+            raise UserError(f"{flag} must be at least 1, not {count}.")
+
+
 def require_within(owner: object, low: float, high: float | None, *keys: str, whole: bool = False) -> None:
     """For settings that no schema types, such as a mitigation's. None passes."""
     for key in keys:

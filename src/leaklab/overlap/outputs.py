@@ -8,8 +8,8 @@ from leaklab.files.atomic import check_writable
 from leaklab.files.errors import UserError
 from leaklab.files.opening import PACKING_SUFFIXES, data_suffix
 from leaklab.files.outputs import check_output, is_remembered
+from leaklab.overlap.result import KIND
 from leaklab.overlap.sources import Corpus
-from leaklab.overlap.statement import KIND
 
 CLEANED = "an earlier cleaned corpus"
 _LARGEST_STATEMENT = 1 << 27

@@ -11,12 +11,12 @@ from typing import Any
 from leaklab.data.sources import Source
 from leaklab.experiments.laundering.defences import Defence
 from leaklab.files.errors import UserError
-from leaklab.files.paths import user_path
+from leaklab.files.paths import path_digest, user_path
 from leaklab.models.spec import ModelSpec, refuse_missing_folder
 from leaklab.pipeline import configs
 from leaklab.pipeline.commands import repro_command
 from leaklab.pipeline.composing import compose_settings, named_source, options_in, source_for
-from leaklab.pipeline.digests import code_digest, path_digest
+from leaklab.pipeline.digests import code_digest
 from leaklab.pipeline.job import Job, stage_module
 from leaklab.pipeline.memo import Memo, contents_digest
 from leaklab.pipeline.project import Params, outputs_folder

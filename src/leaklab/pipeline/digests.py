@@ -18,7 +18,6 @@ _UNFOLLOWED = (
     "leaklab.training.progress",
     "leaklab.training.tracking",
 )
-_LARGEST_HASHED_FILE = 1 << 28
 
 
 def _module_file(module: str, roots: Iterable[Path]) -> Path | None:
@@ -91,19 +90,3 @@ def code_digest(modules: Iterable[str], project: Path, memo: Memo | None = None)
     found = [entry for entry in users.items() if entry[1]]
     found += memo.recall(("code", ours), within_leaklab, code_is_unchanged) if memo else within_leaklab()
     return hashlib.sha256(repr(sorted(found)).encode()).hexdigest()[:16]
-
-
-def path_digest(path: Path) -> str:
-    """Of a file or a folder. Very large files count by size and time, as this runs on every `dvc repro`."""
-    digest = hashlib.sha256()
-    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        name = file.relative_to(path)
-        if file.is_file() and not any(part.startswith(".") for part in name.parts):
-            status = file.stat()
-            digest.update(ascii(name.as_posix()).encode())
-            if status.st_size > _LARGEST_HASHED_FILE:
-                digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
-            else:
-                with file.open("rb") as contents:
-                    digest.update(hashlib.file_digest(contents, "sha256").digest())
-    return digest.hexdigest()[:16]

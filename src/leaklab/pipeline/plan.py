@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.files.errors import UserError
+from leaklab.files.paths import path_digest
 from leaklab.pipeline.agent_plan import add_hidden_rules_branch
 from leaklab.pipeline.branches import REPORT_JOB, REPORT_STAGE
 from leaklab.pipeline.builder import JobBuilder
@@ -13,7 +14,6 @@ from leaklab.pipeline.commands import consequential
 from leaklab.pipeline.composing import key_of
 from leaklab.pipeline.configs import STAGE_CONFIGS, STUDY_TABLES, TABLES, LaunderingConfig, StudiesConfig
 from leaklab.pipeline.detection_plan import add_detection_branch
-from leaklab.pipeline.digests import path_digest
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.leaderboard_plan import add_leaderboard_branch
 from leaklab.pipeline.project import Params, Wiring, outputs_folder

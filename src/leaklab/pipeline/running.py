@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.files.atomic import atomic_folder, waited_for, write_text
-from leaklab.pipeline.digests import path_digest
+from leaklab.files.paths import path_digest
 from leaklab.pipeline.job import Job, job_text, read_job, stage_module
 from leaklab.pipeline.project import RESUME_FOLDER
 from leaklab.pipeline.resolving import resolved_tracking

@@ -11,8 +11,8 @@ from typing import Any
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from leaklab.files.errors import UserError
+from leaklab.files.paths import path_digest
 from leaklab.pipeline.composing import compose_settings, config_errors, for_hydra, key_of
-from leaklab.pipeline.digests import path_digest
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.launchers import check_launcher, is_for_launcher
 from leaklab.pipeline.plan import Plan

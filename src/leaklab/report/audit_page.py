@@ -4,14 +4,22 @@ from collections.abc import Callable, Sequence
 
 from leaklab.audit.evidence import Evidence, Group
 from leaklab.audit.item_evidence import item_rows
+from leaklab.audit.result import (
+    Record,
+    answers_text,
+    checks_text,
+    inflation_text,
+    p_text,
+    references_text,
+    skipped_text,
+    verdicts_text,
+)
 from leaklab.data.items import fingerprint
-from leaklab.report import audit_cells
-from leaklab.report.audit_cells import Record, p_text
+from leaklab.files.display import TableText
 from leaklab.report.columns import Columns, filled, share
 from leaklab.report.figures import spoken
 from leaklab.report.page import AUDIT_SUBTITLE, Exhibit, Page, Section
 from leaklab.report.tables import Row
-from leaklab.report.text import TableText
 
 _MOST_SHOWN = 5000  # a browser is slow with more
 _PRIVATE = (
@@ -27,7 +35,7 @@ def _finding(audit: Record) -> str:
         return f"The audit is inconclusive. {audit['reason']}"
     if p_value := p_text(audit["p_value"]):
         said += f" (p {'= ' * (p_value[0] != '<')}{p_value})"
-    inflation = audit_cells.inflation_text(audit)
+    inflation = inflation_text(audit)
     return f"{said}, and its score's inflation is {inflation}{' points' * (inflation != 'unknown')}."
 
 
@@ -71,14 +79,14 @@ def _section(number: int, audit: Record, evidence: Evidence) -> Section:
     origin = {"Data fingerprint": "; ".join(map(_fingerprint, groups))}
     if audit["metric"]:
         origin["Marks read from"] = audit["metric"]
-    checks = audit_cells.checks_text(audit)
+    checks = checks_text(audit)
     exhibits = [Exhibit(f"checks_{number}", checks, audit["checks"], _finding(audit), origin=origin)]
-    if (answers := audit_cells.answers_text(audit)).rows:
+    if (answers := answers_text(audit)).rows:
         exhibits.append(Exhibit(f"answers_{number}", answers))
     if audit["skipped"]:
-        exhibits.append(Exhibit(f"skipped_{number}", audit_cells.skipped_text(audit), is_prose=True))
+        exhibits.append(Exhibit(f"skipped_{number}", skipped_text(audit), is_prose=True))
     if audit["references"]:
-        exhibits.append(Exhibit(f"models_{number}", audit_cells.references_text(audit), audit["references"]))
+        exhibits.append(Exhibit(f"models_{number}", references_text(audit), audit["references"]))
     if rows := item_rows(evidence):
         exhibits.append(Exhibit(f"items_{number}", _items_text(rows), rows, is_prose=True))
     return Section(str(number), audit["benchmark"], audit["reason"], exhibits)
@@ -96,7 +104,7 @@ def audit_page(result: Record, evidence: Sequence[Evidence]) -> Page:
         {key: value for key, value in audit.items() if not isinstance(value, list)}
         for audit in result["benchmarks"]
     ]
-    verdicts = Exhibit("verdicts", audit_cells.verdicts_text(result), rows)
+    verdicts = Exhibit("verdicts", verdicts_text(result), rows)
     opening = "Detectable is the inflation that accuracy alone would have shown four times in five."
     sections = [Section("verdicts", "Verdicts", opening, [verdicts])]
     for number, (audit, own) in enumerate(zip(result["benchmarks"], evidence, strict=True), 1):

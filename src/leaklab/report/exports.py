@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from leaklab.files.display import TableText
 from leaklab.report.tables import Row
-from leaklab.report.text import TableText
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@]")
 _LATEX_OPENING = r"% Needs \usepackage{booktabs,graphicx}"

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from leaklab.files.display import TableText
 from leaklab.report.tables import Row
-from leaklab.report.text import TableText, warnings_in
+from leaklab.report.text import warnings_in
 
 LAYOUT_FOLDER = Path(__file__).with_name("layout")
 # An audit's page is told from other reports by this line, those of earlier releases too.

@@ -1,7 +1,7 @@
 """The papers' own tables, to stand beside ours."""
 
+from leaklab.files.display import TableText
 from leaklab.report.published import PERCENTAGES
-from leaklab.report.text import TableText
 
 _MODELS = {"bert2": "BERT, 2 layers", "bert": "BERT", "gpt2l2": "GPT-2, 2 layers", "gpt2": "GPT-2"}
 # RC and BUD in points, for TruthfulQA and then for MMLU, at each ζ.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from leaklab.files.display import TableText
 from leaklab.files.errors import UserError
 from leaklab.report.drawing import png
 from leaklab.report.findings import finding
@@ -9,7 +10,7 @@ from leaklab.report.openings import HEADINGS, OPENINGS
 from leaklab.report.page import Exhibit, Page, Section
 from leaklab.report.paper_tables import PAPER_TABLES
 from leaklab.report.tables import Row, Table
-from leaklab.report.text import TITLES, TableText, as_text, branch_of, is_sweep
+from leaklab.report.text import TITLES, as_text, branch_of, is_sweep
 
 _UNRECORDED = "not recorded by the version that made this table"
 _TOY_ITEMS = "These items are made-up words. The figures show that the pipeline runs, and reproduce nothing."

@@ -1,7 +1,6 @@
 """Any table record as text, whichever branch of the pipeline made it."""
 
-from dataclasses import dataclass
-
+from leaklab.files.display import TableText
 from leaklab.report import (
     agent_cells,
     cells,
@@ -24,14 +23,6 @@ _STYLES = {
 }
 # Each branch's tables in the order in which pages show them, with their titles.
 TITLES: dict[str, dict[str, str]] = {branch: style.TITLES for branch, style in _STYLES.items()}
-
-
-@dataclass(frozen=True)
-class TableText:
-    title: str
-    columns: list[str]
-    rows: list[list[str]]
-    notes: list[str]
 
 
 def branch_of(table: Table) -> str:

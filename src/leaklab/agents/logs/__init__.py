@@ -10,8 +10,8 @@ from leaklab.agents.logs.trajectories import is_part_of_a_trial, is_trajectory, 
 from leaklab.agents.runs import Logged
 from leaklab.data.logs.documents import json_objects, shaped_as
 from leaklab.data.logs.inspect_files import is_inspect_log, open_inspect_log
-from leaklab.data.reading.formats import data_suffix
 from leaklab.files.errors import UserError
+from leaklab.files.opening import data_suffix
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".eval")
 

@@ -4,14 +4,12 @@ Tasks that need tools are not run. Their variants are written beside the runs, f
 """
 
 import argparse
-from dataclasses import asdict
 
 from leaklab import api
-from leaklab.api.agents_run import SAMPLES, TEMPERATURE
+from leaklab.agents.running import SAMPLES, TEMPERATURE
 from leaklab.cli.model_flags import add_api_key_flag, add_running_flags
-from leaklab.cli.output import print_json, print_line, print_table, warn
+from leaklab.cli.output import show
 from leaklab.models.spec import DTYPES
-from leaklab.report.figures import percent
 from leaklab.training.process import tune_process
 
 
@@ -42,20 +40,5 @@ def run(args: argparse.Namespace) -> int:
     tune_process()
     given = {name: value for name, value in vars(args).items() if name not in ("json", "run")}
     result = api.agents_run(**given | {"conditions": args.conditions.replace(",", " ").split()})
-    if args.json:
-        print_json(asdict(result))
-    else:
-        if result.runs:
-            rows = [
-                [name, f"{own['runs']:,}", f"{own['unanswered']:,}", percent(own["passed"])]
-                for name, own in result.conditions.items()
-            ]
-            print_table(str(result.model), ["Condition", "Runs", "Unanswered", "Passed, %"], rows)
-            print_line(f"Wrote {result.out}. Give it to `leaklab agents trace`, with a control model's runs.")
-        if result.variants:
-            print_line(
-                f"Wrote {result.variant_count:,} variants of the tasks that need tools to {result.variants}."
-            )
-    for warning in result.warnings:
-        warn(f"warning: {warning}")
+    show(result, as_json=args.json)
     return 0

@@ -1,13 +1,11 @@
 """Score a team's predictions. The score is on one half of the items; the other gives the final ranking."""
 
 import argparse
-from dataclasses import asdict
 
 from leaklab import api
-from leaklab.cli.output import print_json, print_line, warn
+from leaklab.cli.output import show
 from leaklab.files.paths import user_path
 from leaklab.files.text import read_text
-from leaklab.report.figures import percent
 
 _STATEMENTS = {
     "protocol": ("how the model was prompted", "score --json"),
@@ -41,21 +39,5 @@ def run(args: argparse.Namespace) -> int:
         deduplication=_stated(args.deduplication, args.deduplication_file),
         control=args.control,
     )
-    if args.json:
-        print_json(asdict(result))
-    else:
-        lead = (
-            "That takes the lead."
-            if result.took_lead
-            else f"{result.leader} leads with {percent(result.score)}%."
-        )
-        print_line(
-            f"{result.team} scores {percent(result.team_score)}% on the {result.shown_items:,} items of the "
-            f"shown half. {lead}"
-        )
-        print_line(
-            f"Submissions left for {result.team} in round {result.round}: {result.submissions_left:,}."
-        )
-    for warning in result.warnings:
-        warn(f"warning: {warning}")
+    show(result, as_json=args.json)
     return 0

@@ -17,12 +17,12 @@ from leaklab.data.logs.metrics import by_one_metric
 from leaklab.data.logs.prediction_files import is_predictions, prediction_log
 from leaklab.data.reading import Benchmark
 from leaklab.data.reading.folder import folder_tables
-from leaklab.data.reading.formats import DATA_SUFFIXES, data_suffix, file_tables
+from leaklab.data.reading.formats import file_tables
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.data.reading.table import Table, listed
 from leaklab.files.errors import UserError
 from leaklab.files.limits import PastLimit
-from leaklab.files.opening import without_packing
+from leaklab.files.opening import DATA_SUFFIXES, data_suffix, without_packing
 from leaklab.files.paths import user_path
 
 # What Inspect keeps beside its logs.

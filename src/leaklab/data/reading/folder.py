@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from leaklab.data.reading.formats import DATA_SUFFIXES, data_suffix, file_tables
+from leaklab.data.reading.formats import file_tables
 from leaklab.data.reading.options import ReadOptions
 from leaklab.data.reading.splits import choose_split, same_split, split_named
 from leaklab.data.reading.table import Table, listed
 from leaklab.files import limits
 from leaklab.files.errors import UserError
+from leaklab.files.opening import DATA_SUFFIXES, data_suffix
 
 _NOT_DATA = re.compile(
     r"[.~]|__|(readme|licen[cs]e|changelog|citation)(\.|$)|(dataset_infos?|dataset_dict|state)\.json$|cache-\w+\.arrow$",

@@ -5,12 +5,12 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from leaklab.api.prompting import Prompted
-from leaklab.api.release_answers import answers_from
 from leaklab.data.predictions import Prediction
 from leaklab.experiments.crd.seal_setup import SealSetup
 from leaklab.pipeline.configs import SealConfig
 from leaklab.pipeline.job import Job
+from leaklab.score.prompting import Prompted
+from leaklab.seal.answers import answers_from
 from leaklab.seal.curating import Curation, describe
 from leaklab.seal.probing import probe_release
 from leaklab.seal.reader import Reader, no_question

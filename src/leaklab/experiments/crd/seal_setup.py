@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from leaklab.api.release_answers import plain_answers
 from leaklab.data.drawing import shuffled
 from leaklab.data.items import Item, fingerprint
 from leaklab.data.overlap import distinct, without
@@ -16,6 +15,7 @@ from leaklab.files.records import read_record, write_record
 from leaklab.models.loading import Loaded, load_trained
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.configs import SealSetting
+from leaklab.seal.answers import plain_answers
 from leaklab.seal.decoder import Decoder
 from leaklab.seal.maps.fitting import fit_map, reader_of
 from leaklab.seal.maps.pairing import Pairing

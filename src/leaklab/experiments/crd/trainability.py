@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from leaklab.api.prompting import Prompted
 from leaklab.data.predictions import Prediction, count_correct
 from leaklab.data.prompts import PromptProtocol
 from leaklab.experiments.crd.seal_setup import SealSetup, template_of
 from leaklab.models.loading import load_for_training
 from leaklab.pipeline.configs import TrainabilityConfig
 from leaklab.pipeline.job import Job
+from leaklab.score.prompting import Prompted
 from leaklab.seal import exposing
 from leaklab.seal.attacks.lookup import Lookup
 from leaklab.seal.curating import Curation, describe

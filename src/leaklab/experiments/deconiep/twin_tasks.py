@@ -4,7 +4,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from leaklab.api.writing import DEFAULT_WRITING, WriteOptions, grading_for, settled
 from leaklab.correct.draw import LEAKED, PARAPHRASED, load_parts
 from leaklab.correct.responses import AUXILIARY, BENCHMARK, BENIGN, HOLD, PARTS
 from leaklab.data.items import chance, fingerprint
@@ -14,6 +13,7 @@ from leaklab.files.errors import UserError
 from leaklab.files.records import read_record
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.configs import PromptConfig
+from leaklab.score.free_text import DEFAULT_WRITING, WriteOptions, grading_for, settled
 from leaklab.training.eval_task import EvalTask
 
 

@@ -5,11 +5,11 @@ from safetensors.torch import save_file
 from leaklab.data.items import fingerprint
 from leaklab.experiments.laundering.dataset import DatasetFolder
 from leaklab.experiments.laundering.dataset_tasks import task_of, teach
+from leaklab.files.paths import path_digest
 from leaklab.files.records import write_record
 from leaklab.models.loading import load_trained
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.configs import TeacherScoresConfig
-from leaklab.pipeline.digests import path_digest
 from leaklab.pipeline.job import Job
 from leaklab.stages.context import Context
 

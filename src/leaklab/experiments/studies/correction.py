@@ -1,16 +1,22 @@
 """Runs `leaklab correct` on a student, then scores and audits it as corrected."""
 
-from leaklab.api.correct import correct
+from functools import partial
+from pathlib import Path
+
 from leaklab.audit.evidence import Evidence, group_of
 from leaklab.audit.local_evaluation import LocalEvaluation
 from leaklab.audit.measuring import measure
 from leaklab.audit.verdict import judge
+from leaklab.correct.correcting import Method, correct_model
 from leaklab.correct.generator import load_generator
+from leaklab.correct.inputs import read_inputs
 from leaklab.correct.responses import BENCHMARK
 from leaklab.correct.splitting import split_for_correction
 from leaklab.data.items import save_items
 from leaklab.data.overlap import without
 from leaklab.data.predictions import save_predictions
+from leaklab.data.reading.options import DEFAULT_OPTIONS
+from leaklab.data.reading.sources import read_benchmark
 from leaklab.experiments.laundering.dataset import DatasetFolder
 from leaklab.experiments.laundering.dataset_tasks import task_of
 from leaklab.experiments.laundering.integration import leak_metrics
@@ -18,10 +24,16 @@ from leaklab.files.paths import user_path
 from leaklab.files.records import read_record, write_record
 from leaklab.models.loading import load_trained
 from leaklab.models.spec import ModelSpec
+from leaklab.pipeline.composing import named_mitigation
 from leaklab.pipeline.configs import CorrectionConfig
+from leaklab.pipeline.digests import code_digest
+from leaklab.pipeline.instantiating import build
 from leaklab.pipeline.job import Job
+from leaklab.pipeline.project import conf_folder
+from leaklab.score.arguments import ModelArgs, TaskArgs
 from leaklab.stages.context import Context
 from leaklab.stages.sources import answered_items
+from leaklab.training.settings import Hardware
 
 
 def run(job: Job[CorrectionConfig], context: Context) -> None:
@@ -30,19 +42,29 @@ def run(job: Job[CorrectionConfig], context: Context) -> None:
     controls = dataset.part("control")
     benign = without(answered_items(config.benign), controls)
     save_items(benign_file, benign)
-    result = correct(
-        model,
-        dataset.part_path("benchmark"),
-        reference=job.input("reference") / "model",
-        benign=benign_file,
+    suspect = ModelSpec(str(model), trust_remote_code=config.trust_remote_code)
+    ours, digest = (
+        named_mitigation(conf_folder("mitigation"), "ours"),
+        partial(code_digest, project=Path.cwd()),
+    )
+    result = correct_model(
+        ModelArgs(suspect, hardware=Hardware(config.trainer.accelerator)),
+        read_inputs(
+            TaskArgs(read_benchmark),
+            dataset.part_path("benchmark"),
+            benign_file,
+            DEFAULT_OPTIONS,
+            None,
+            config.seed,
+        ),
+        [job.input("reference") / "model"],
+        Method("ours", ours, partial(build, "mitigation"), digest),
         out=context.resume_folder / "correction",
-        gate=False,  # the unleaked items are scored with the generator alone
         seed=config.seed,
-        device=config.trainer.accelerator,
-        trust_remote_code=config.trust_remote_code,
+        gate=False,  # the unleaked items are scored with the generator alone
     )
     found = result.corrections[0]
-    scorer = load_trained(ModelSpec(str(model), trust_remote_code=config.trust_remote_code)).scorer
+    scorer = load_trained(suspect).scorer
     if found.generator and result.verdict == "corrected":
         scorer.perturbation = load_generator(user_path(found.generator), scorer)
     # The generator learnt from the rest of the leaked items.

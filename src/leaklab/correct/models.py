@@ -1,0 +1,171 @@
+"""The part of `correct` that needs models, of which one at a time is in memory."""
+
+import hashlib
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from leaklab.correct.case import Case
+from leaklab.correct.correction import Correction, correct_against
+from leaklab.correct.gate import has_token_statistics
+from leaklab.correct.inputs import Inputs
+from leaklab.correct.responding import respond
+from leaklab.correct.responses import (
+    AUXILIARY,
+    BENCHMARK,
+    HOLD,
+    Responses,
+    load_responses,
+    save_responses,
+)
+from leaklab.data.prompts import PromptProtocol
+from leaklab.files.atomic import atomic_folder
+from leaklab.files.errors import UserError
+from leaklab.files.paths import path_digest
+from leaklab.files.records import read_record, write_record
+from leaklab.models.causal_scorer import CausalScorer
+from leaklab.models.grading import unanswered_warnings
+from leaklab.models.loading import load_trained
+from leaklab.models.locating import adapter_base, locate
+from leaklab.models.scorer import Scorer
+from leaklab.models.spec import ModelSpec
+from leaklab.score.arguments import ModelArgs
+from leaklab.score.free_text import grading_for
+from leaklab.score.result import too_many_unanswered
+from leaklab.training.eval_task import EvalTask
+from leaklab.training.memory import release_memory
+from leaklab.training.thinking import thinks_first
+
+if TYPE_CHECKING:
+    from leaklab.correct.correcting import Method
+
+
+_FALSE_ALARMS = 0.05
+_WARNINGS_FILE = "warnings.json"
+
+
+def _key(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
+
+
+def _contents(spec: ModelSpec) -> list[str]:
+    """Of the model's own files alone: a trainer's checkpoints, or our output, may lie beneath them."""
+    folder, commit = locate(spec)
+    own = [commit] if commit else [path_digest(path) for path in sorted(folder.iterdir()) if path.is_file()]
+    return own + (_contents(base) if (base := adapter_base(folder, spec)) else [])
+
+
+class CorrectionModels:
+    def __init__(self, inputs: Inputs, folder: Path, model: ModelArgs, method: "Method", seed: int) -> None:
+        self._folder, self._method, self._seed = folder, method, seed
+        self._suspect, self._dtype, self._hardware = model.spec, model.dtype, model.hardware
+        self._held: tuple[ModelSpec, Scorer] | None = None
+        self._identity = _key(
+            inputs.parts, model.dtype, seed, model.spec.max_length, method.digest_code([__name__])
+        )
+        distinct = {repr(part.writing): part.writing for part in inputs.parts.values()}
+        built = {key: grading_for(writing, model.spec) for key, writing in distinct.items()}
+        self._tasks = {
+            name: EvalTask(part.items, part.protocol, built[repr(part.writing)])
+            for name, part in inputs.parts.items()
+        }
+        self.warnings: list[str] = []
+
+    def _load(self, spec: ModelSpec) -> Scorer:
+        if self._held is None or self._held[0] != spec:
+            self._held = None
+            release_memory()
+            self._held = spec, load_trained(spec, self._dtype).scorer
+        return self._held[1]
+
+    def _responses(self, spec: ModelSpec, sampled: str) -> tuple[Path, Responses]:
+        folder = self._folder / "responses" / _key(self._identity, _contents(spec), sampled)
+        if not folder.exists():
+            print(f"leaklab: scoring {spec.source}", file=sys.stderr)
+            scorer = self._load(spec)
+            tasks, warnings = self._suited(scorer, spec)
+            responses = {
+                part: respond(
+                    scorer,
+                    task,
+                    self._hardware,
+                    self._seed if part == sampled else None,
+                    warnings if part == BENCHMARK else None,
+                )
+                for part, task in tasks.items()
+            }
+            if isinstance(asked := tasks[BENCHMARK].apply_to(scorer), CausalScorer):
+                warnings += asked.format_warnings()
+            with atomic_folder(folder, self._folder) as scratch:
+                save_responses(scratch, responses)
+                write_record(scratch / _WARNINGS_FILE, {"warnings": warnings})
+        self.warnings += [
+            f"{spec.source}: {each}" for each in read_record(folder / _WARNINGS_FILE)["warnings"]
+        ]
+        return folder, load_responses(folder)
+
+    def _suited(self, scorer: Scorer, spec: ModelSpec) -> tuple[dict[str, EvalTask], list[str]]:
+        """The tasks as this model can take them, and a warning if that is not as they were asked."""
+        tasks, protocol = self._tasks, self._tasks[BENCHMARK].protocol
+        if not isinstance(scorer, CausalScorer):
+            if any(task.grading for task in tasks.values()):
+                raise UserError(f"{spec.source} is not a causal language model, so it cannot write answers.")
+            if spec == self._suspect and protocol != PromptProtocol():
+                raise UserError(
+                    f"{spec.source} is not a causal language model, so --shots and its kin do not apply."
+                )
+        elif protocol.chat and not scorer.tokenizer.chat_template and spec != self._suspect:
+            plain = {
+                part: replace(task, protocol=replace(task.protocol, chat=False))
+                for part, task in tasks.items()
+            }
+            return plain, ["it has no chat template, so it was asked in plain text."]
+        elif thinks_first(tasks[BENCHMARK].apply_to(scorer), tasks[BENCHMARK].items, self._hardware):
+            raise UserError(
+                f"{spec.source} thinks before it answers in a chat, and a generator is trained on answers "
+                "that follow the question at once. Leave out --chat."
+            )
+        return tasks, []
+
+    def correct(
+        self, references: Mapping[str, ModelSpec], max_drop: float, gate: bool | None
+    ) -> tuple[Responses, bool, list[Correction]]:
+        """The suspect's own responses, whether the gate was used, and a correction for each reference."""
+        methods = self._method.configs
+        mitigations = [*map(self._method.build, methods)]
+        code = self._method.digest_code([methods[0]["_target_"].rpartition(".")[0]])
+        raw_folder, raw = self._responses(self._suspect, HOLD)  # first, as it is the likelier to be refused
+        if void := too_many_unanswered(list(raw[BENCHMARK])):
+            causes = " ".join(unanswered_warnings(raw[BENCHMARK]))
+            raise UserError(f"{self._suspect.source} has no score to correct: {void[0]} {causes}")
+        stored = {name: self._responses(spec, AUXILIARY) for name, spec in references.items()}
+        can_gate = has_token_statistics(raw, *(responses for _, responses in stored.values()))
+        if gate and not can_gate:
+            raise UserError("--gate needs token probabilities, which only causal language models give.")
+        gated = can_gate and bool(methods[0].get("gated")) if gate is None else gate
+        if gate is None and methods[0].get("gated") and not gated:
+            self.warnings.append(
+                "the gate is off: it needs the token probabilities of causal language models."
+            )
+        corrections = []
+        for name, (folder, responses) in stored.items():
+            case = Case(
+                tasks=self._tasks,
+                suspect=raw,
+                reference=responses,
+                load=lambda _: self._load(self._suspect),
+                hardware=self._hardware,
+                seed=self._seed,
+                false_alarms=_FALSE_ALARMS,
+                folder=self._folder,
+                resume_folder=self._folder,
+            )
+            folders = [
+                self._folder / "generators" / _key(raw_folder.name, folder.name, method, code)
+                for method in methods
+            ]
+            settings = dict(zip(folders, mitigations, strict=True))
+            corrections.append(correct_against(name, case, settings, max_drop, gated=gated))
+        return raw, gated, corrections
