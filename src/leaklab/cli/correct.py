@@ -4,11 +4,14 @@ Exits with 4 if no ζ both lowers the score and keeps the benign drop within --m
 """
 
 import argparse
+from pathlib import Path
 
 from leaklab import api
 from leaklab.cli.model_flags import add_model_and_benchmark, model_arguments
 from leaklab.cli.output import show
 from leaklab.correct.correcting import DEFAULT_ZETA_RMS, MAX_DROP
+from leaklab.correct.result import RESULT_FILE
+from leaklab.files.records import read_record
 from leaklab.training.process import tune_process
 
 _INCONCLUSIVE = 4
@@ -93,5 +96,6 @@ def run(args: argparse.Namespace) -> int:
     flags = {name: getattr(args, name) for name in _PASSED_ON} | model_arguments(args)
     benign_options = api.ReadOptions(config=args.benign_config, split=args.benign_split)
     result = api.correct(args.model, args.benchmark, benign_options=benign_options, **flags)
-    show(result, as_json=args.json)
+    stored = read_record(Path(result.folder, RESULT_FILE))
+    show(result, as_json=args.json, record=stored)
     return 0 if result.verdict == "corrected" else _INCONCLUSIVE

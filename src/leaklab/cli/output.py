@@ -47,10 +47,16 @@ def print_blocks(blocks: Iterable[Block]) -> None:
             print_line(line)
 
 
-def show(result: Result, *, as_json: bool, blocks: Iterable[Block] | None = None) -> None:
-    """The result, or `blocks` in place of its own, and then its warnings."""
+def show(
+    result: Result,
+    *,
+    as_json: bool,
+    blocks: Iterable[Block] | None = None,
+    record: Mapping[str, Any] | None = None,
+) -> None:
+    """The result and then its warnings. `blocks` and `record` stand in for its own."""
     if as_json:
-        print_json(result.to_record())
+        print_json(record or result.to_record())
     else:
         print_blocks(result.blocks() if blocks is None else blocks)
     for warning in getattr(result, "warnings", ()):

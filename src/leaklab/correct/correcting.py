@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from leaklab.correct.grades import accuracy, grades_of
 from leaklab.correct.inputs import Inputs, unused_folder
 from leaklab.correct.responses import BENCHMARK
-from leaklab.correct.result import CorrectResult
+from leaklab.correct.result import RESULT_FILE, CorrectResult
 from leaklab.data.items import fingerprint
 from leaklab.files.display import percent
 from leaklab.files.errors import UserError
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 
 DEFAULT_ZETA_RMS = (0.3, 1.0, 3.0)
-RESULT_FILE = "correction.json"
 MAX_DROP = 0.02
 
 

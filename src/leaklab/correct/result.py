@@ -10,6 +10,8 @@ from leaklab.files.paths import shown_path
 if TYPE_CHECKING:
     from leaklab.correct.correction import Correction
 
+RESULT_FILE = "correction.json"
+
 
 @dataclass(frozen=True)
 class CorrectResult(Result):
