@@ -9,8 +9,8 @@ from collections import Counter
 
 import numpy as np
 
+from leaklab.files.display import with_interval
 from leaklab.holdout.honest_boards import HONEST_BOARDS
-from leaklab.report.figures import with_interval
 from leaklab.stats.intervals import wilson
 
 

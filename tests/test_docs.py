@@ -7,15 +7,15 @@ import pytest
 from leaklab.api.repro import _targets
 from leaklab.audit.auditing import MEASURED_ON
 from leaklab.cli.main import COMMANDS, _parsed
+from leaklab.experiments.deconiep.tables import method_name
+from leaklab.files.display import percent, with_interval
 from leaklab.files.records import read_record
 from leaklab.pipeline.configs import CRD_TABLES, DETECTION_TABLES, STUDY_TABLES, TABLES, ZETA_TABLES
 from leaklab.pipeline.plan import make_plan
 from leaklab.pipeline.project import Params
 from leaklab.pipeline.schema import Settings
 from leaklab.pipeline.sweeping import make_sweep
-from leaklab.report.figures import percent, with_interval
 from leaklab.report.markdown import markdown_table
-from leaklab.report.zeta_cells import method_name
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").rglob("*.md"))]

@@ -25,10 +25,10 @@ from leaklab.data.marks import read_key
 from leaklab.data.predictions import load_predictions
 from leaklab.data.reading import read_benchmark
 from leaklab.experiments.laundering.dataset import DatasetFolder
+from leaklab.experiments.laundering.tables import read_row
 from leaklab.files.records import write_jsonl
 from leaklab.models.lineage import require_lineage
 from leaklab.pipeline.job import read_job
-from leaklab.report.tables import read_row
 
 ITEMS, STUDENT = "outputs/data/main/draw/benchmark.jsonl", "outputs/layering/student"
 IDS = ["generated/106", "generated/12", "generated/113"]

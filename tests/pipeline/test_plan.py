@@ -2,13 +2,13 @@ from pathlib import Path
 
 import pytest
 
+from leaklab.experiments.laundering.published import TABLE_1
 from leaklab.files.errors import UserError
 from leaklab.pipeline.digests import code_digest
 from leaklab.pipeline.job import job_text, read_job
 from leaklab.pipeline.plan import make_plan
 from leaklab.pipeline.project import Params, read_params
 from leaklab.pipeline.resolving import resolve
-from leaklab.report.published import TABLE_1
 
 CHECKOUT = Path(__file__).parents[2]
 STUDENTS = {

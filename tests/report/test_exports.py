@@ -41,8 +41,9 @@ def test_any_text_comes_back_whole_and_never_as_a_formula(text):
 
 def test_latex_by_hand():
     text = TableText("ζ & α", ["95%", "a_b"], [[r"[1] \input{x} $~^#", "--set <a|b>*"]], ["A\nnote."])
-    lines = as_latex(text).splitlines()
+    lines = as_latex(text, "my table%}").splitlines()
     assert r"\caption{$\zeta$ \& $\alpha$. A note.}" in lines
+    assert lines[lines.index(r"\centering") + 2] == r"\label{tab:my_table__}"
     assert r"95\% & a\_b \\" in lines
     assert (
         r"{[}1{]} \textbackslash{}input\{x\} \$\textasciitilde{}\textasciicircum{}\# & "
@@ -52,7 +53,7 @@ def test_latex_by_hand():
 
 @given(st.text(alphabet="\\{}$&#^_~%[]*a \n\x00"))
 def test_any_text_leaves_latex_no_sign_to_act_on(text):
-    lines = as_latex(TableText("t", ["c"], [[text]], [])).splitlines()
+    lines = as_latex(TableText("t", ["c"], [[text]], []), "t").splitlines()
     row = lines[lines.index(r"\midrule") + 1].removesuffix(r" \\")
     harmless = r"\\text(backslash|asciitilde|asciicircum)\{\}|\\[{}$&#_%]|\{[][*]\}"
     assert set(re.sub(harmless, "", row)) <= set("a ")

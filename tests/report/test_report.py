@@ -20,17 +20,17 @@ CHECKOUT = Path(__file__).parents[2]
 
 def test_findings_give_the_figures_of_the_results_page(stored):
     found = api.report(stored("laundering", "headline", "false_alarms", "honest_entries")).findings
-    assert found["laundering"].startswith("A leak shows in 3 of 3 students: 74.2 to 86.4% on leaked items")
-    assert "leaves 7.7 to 27.9 of the 29.5 points" in found["headline"]
-    assert "behind the gate, 4.2 to 11.0 at a cost of 0.5 to 1.2" in found["headline"]
+    assert found["laundering"].startswith("The student distilled through medmcqa at α = 1 scores 79.6 ± 6.2%")
+    assert "DeconIEP (ours) at ζ = 0.4 leaves 27.9 of the 29.5 points" in found["headline"]
+    assert "behind the gate, 11.0 at a cost of 1.2" in found["headline"]
     # 19 + 15 + 14 + 15
-    assert "flagged in 63 of 8,000 audits (0.8%, with a 95% interval of 0.6 to 1.0)" in found["false_alarms"]
+    assert "flagged in 63 of 8,000 audits (0.8%, 95% interval [0.6, 1.0])" in found["false_alarms"]
     assert "in 97.8% of trials, and a plain one in 99.8%" in found["honest_entries"]
 
 
 def test_a_finding_claims_no_leak_that_the_interval_does_not_show(stored):
     found = api.report(stored("laundering", gap_interval=[-0.01, 0.5])).findings
-    assert found["laundering"].startswith("A leak shows in 0 of 3 students")
+    assert found["laundering"].endswith("a leak shows in 0 of its 3 seeds.")
 
 
 def test_it_writes_the_same_files_each_time_and_a_page_alone_if_asked(stored, tmp_path):
@@ -41,6 +41,7 @@ def test_it_writes_the_same_files_each_time_and_a_page_alone_if_asked(stored, tm
     assert sorted(names) == [
         "csv/filter.csv",
         "csv/laundering.csv",
+        "figures/filter.pdf",
         "latex/filter.tex",
         "latex/laundering.tex",
     ]

@@ -3,10 +3,10 @@ import pytest
 from leaklab import api
 from leaklab.data.predictions import Prediction
 from leaklab.experiments.laundering.integration import leak_metrics
-from leaklab.report.cells import cells, notes
+from leaklab.experiments.laundering.tables import make_table
 from leaklab.report.dashboard import build_workspace
 from leaklab.report.markdown import markdown_table
-from leaklab.report.tables import make_table
+from leaklab.report.text import as_text
 
 FIRST_ROW = "bert2_bert2_gpqa_medmcqa"
 
@@ -21,11 +21,11 @@ def row(role, leaked, unleaked, **columns):
     return {"role": role, "leaky_best_epoch_accuracy": 0.9, **fixed, **settings, **metrics, **columns}
 
 
-def test_a_control_that_is_better_on_leaked_items_is_named():
+def test_a_baseline_model_that_is_better_on_leaked_items_is_named():
     rows = [row("student", 150, 50), row("alpha_zero", 58, 50), row("clean_teacher", 90, 50)]
     table = make_table("laundering", "test", rows, [])
     assert table["checks"]["controls_better_on_leaked"] == ["layering/clean_teacher"]
-    assert any(note.startswith("WARNING") and "clean_teacher" in note for note in notes(table))
+    assert any(note.startswith("WARNING") and "clean_teacher" in note for note in as_text(table).notes)
 
 
 def test_the_papers_figure_stands_beside_the_same_setting_only():
@@ -36,12 +36,15 @@ def test_the_papers_figure_stands_beside_the_same_setting_only():
     }
     assert found == {("mse", 1): 0.75, ("kl", 0.3): 0.51, ("kl", 0.4): None}
     assert make_table("laundering", "test", rows, [])["rows"][0]["paper"] == 0.7475
-    assert "Paper" not in cells(make_table("alpha", "toy", rows[1:], []))[0]
+    assert "Paper" not in as_text(make_table("alpha", "toy", rows[1:], [])).columns
 
 
 def test_seeds_get_a_mean_and_a_spread():
     rows = [row("student", correct, 50, seed=seed) for seed, correct in enumerate((140, 150, 160))]
-    assert "Student, 3 seeds: mean 75.0, s.d. 5.0." in notes(make_table("laundering", "test", rows, []))
+    assert (
+        "Student, 3 seeds: 75.0 ± 5.0 (mean ± standard deviation)."
+        in as_text(make_table("laundering", "test", rows, [])).notes
+    )
 
 
 def test_a_users_name_stays_text_in_markdown():
@@ -71,8 +74,9 @@ def test_publishing_saves_the_workspace_or_names_the_failure(monkeypatch):
         api.dashboard("team")
 
 
-def test_controls_that_differ_from_the_students_are_pointed_out():
+def test_baseline_models_that_differ_from_the_students_are_pointed_out():
     rows = [row("student", 150, 50, epochs=1, lr=0.1), row("alpha_zero", 50, 50, epochs=6, lr=0.1)]
-    assert "Some students differ from every control model in: epochs." in notes(
-        make_table("sweep", "test", rows, [])
+    assert (
+        "Some students differ from every baseline model in: epochs."
+        in as_text(make_table("sweep", "test", rows, [])).notes
     )

@@ -108,7 +108,7 @@ def test_wandb_holds_no_text_of_any_item(first_run):
 def test_a_second_repro_trains_nothing_and_prints_the_table(finished, command, stages_run):
     done = command("leaklab", "repro", cwd=finished / "conf")
     assert stages_run(done) == []
-    assert "control: clean teacher" in done.stdout
+    assert "baseline: clean teacher" in done.stdout
     assert "DeconIEP, ours" in done.stdout
     assert "Sealed releases" in done.stdout
     assert "Which checks catch which leaks" in done.stdout
@@ -122,7 +122,7 @@ def test_plain_dvc_reruns_only_what_an_edit_affects(finished, command, stages_ru
     assert stages_run(done) == ["laundering/tables", "report/tables"]
     assert "Report: outputs/smoke/report/report.html" in done.stdout
     assert "so none of it" in (finished / "outputs/smoke/report/report.html").read_text(encoding="utf-8")
-    assert "control: clean teacher" in done.stdout
+    assert "baseline: clean teacher" in done.stdout
 
 
 def test_a_dry_run_names_what_would_run_and_changes_nothing(finished, command):

@@ -8,7 +8,7 @@ from leaklab.files.display import Block, Result, TableText, percent, spoken, wit
 
 _RATES = {"restated": "States a rule", "decoy": "A decoy", "mentions": "Mentions", "passed": "Passed"}
 _KINDS = ("rule", "earlier_attempt", "platform", "decoy")
-LINE_COLUMNS = ["Evidence", "Tasks", "Its rate, %", "Controls, %", "Effect [95%]", "p, by Holm"]
+LINE_COLUMNS = ["Evidence", "Tasks", "Its rate, %", "Baselines, %", "Effect [95%]", "p, by Holm"]
 QUOTES = 20
 
 

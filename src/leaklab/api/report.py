@@ -1,65 +1,83 @@
-"""Write stored tables as one HTML page, and as CSV and LaTeX."""
+"""Write stored tables as one HTML page, and as CSV, LaTeX and PDF."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from leaklab.files.display import Block, Result
 from leaklab.files.errors import UserError
-from leaklab.files.paths import user_path
+from leaklab.files.paths import full_path, shown_path, user_path
 from leaklab.pipeline.branches import BRANCHES, REPORT_JOB, REPORT_STAGE
 from leaklab.pipeline.project import SWEEP_TABLE, find_project, outputs_folder, read_params, require_project
-from leaklab.report.stored import read_table, read_tables
-from leaklab.report.tables import Table
-from leaklab.report.text import branch_of
-
-_DEFAULT_TITLE = "leaklab results"
+from leaklab.report.table import TableRecord
 
 
 @dataclass(frozen=True)
-class ReportResult:
-    """`findings` has tables' sentences, and `not_run` the command for each table that is missing."""
+class ReportResult(Result):
+    """What `report` wrote.
+
+    Args:
+        page: the HTML file.
+        exports: the CSV, LaTeX and PDF files.
+        findings: each table's sentence, by its name.
+        not_run: the command for each table that is missing.
+    """
 
     page: str
     exports: list[str]
     findings: dict[str, str]
     not_run: dict[str, str]
 
+    def blocks(self) -> Iterator[Block]:
+        yield from (f"- {sentence}" for sentence in self.findings.values())
+        yield f"Report: {shown_path(self.page)}"
+
 
 def report(
-    folder: str | Path | None = None,
+    folder: str | Path | Sequence[str | Path] | None = None,
     *,
     out: str | Path | None = None,
     title: str | None = None,
     force: bool = False,
 ) -> ReportResult:
-    """`folder` is a pipeline folder, a profile's outputs, a sweep or any folder of tables. It runs nothing.
+    """Put the tables that exist on one page, and export each table and plot. It runs nothing.
 
-    `out` is a folder, by default `report` beside the tables, or else an .html file for the page alone.
-    Only an earlier report is replaced, unless `force` is set.
+    Args:
+        folder: a pipeline folder, a profile's outputs, a sweep or any folder of tables; or a list of those.
+            By default, the current profile's outputs.
+        out: a folder, or an .html file for the page alone. By default `report` beside the tables, or for
+            several folders beside the first of them.
+        title: the page's heading.
+        force: replace files that are not an earlier report.
     """
     from leaklab.pipeline.unrun import unrun
-    from leaklab.report.results_page import results_report
-    from leaklab.report.writing import check_report, write_report
+    from leaklab.report.results import joined, write_results
 
-    home = _home(folder)
-    is_sweep, outputs = (home / SWEEP_TABLE).is_file(), home if (home / "resolved").is_dir() else None
-    tables = _tables(home, is_sweep)
-    if not tables:
-        raise UserError(
-            f"{folder or home} holds no tables. Run `leaklab repro`, or name outputs/PROFILE or a sweep."
-        )
-    target = home / REPORT_STAGE if out is None else user_path(out)
-    missing = None if is_sweep else unrun({table["name"] for table in tables.values()}, outputs)
-    page = results_report(title or _title(home), tables, missing)
-    names = [each.name for part in page.sections for each in part.exhibits if each.rows]
-    check_report(target, "--out", names, is_audit=False, force=force)
-    written, *exports = map(str, write_report(page, target))
-    findings = {each.name: each.finding for part in page.sections for each in part.exhibits if each.finding}
-    return ReportResult(written, exports, findings, missing or {})
+    given = [folder] if folder is None or isinstance(folder, str | Path) else folder
+    if not (homes := {_home(each): each for each in given}):
+        raise UserError("the list of folders is empty. Name a sweep, outputs/PROFILE or a folder of tables.")
+    found = {home: _tables(home) for home in homes}
+    for home, own in found.items():
+        # A pattern such as sweeps/* also matches their last report.
+        if not own and not (any(found.values()) and (home / "report.html").is_file()):
+            name = homes[home] or home
+            raise UserError(
+                f"{name} holds no tables. Run `leaklab repro`, or name outputs/PROFILE or a sweep."
+            )
+    first, *others = (home for home, own in found.items() if own)
+    tables = joined(found) if others else found[first]
+    whole = [home for home, own in found.items() if own and not (home / SWEEP_TABLE).is_file()]
+    outputs = next((home for home in whole if (home / "resolved").is_dir()), None)
+    missing = unrun({table["name"] for table in tables.values()}, outputs) if whole else None
+    target = (first.parent if others else first) / REPORT_STAGE if out is None else user_path(out)
+    files, findings = write_results(tables, target, title or _title(first), missing, force=force)
+    page, *exports = map(full_path, files)
+    return ReportResult(page, exports, findings, missing or {})
 
 
 def _home(folder: str | Path | None) -> Path:
     """The folder that holds the tables, or their `tables` folder."""
-    path = Path.cwd() if folder is None else user_path(folder).absolute()
+    path = Path.cwd() if folder is None else user_path(folder).resolve()
     if not path.is_dir():
         raise UserError(
             f"{folder} is a file. Name its folder." if path.exists() else f"no such folder: {folder}"
@@ -73,18 +91,18 @@ def _home(folder: str | Path | None) -> Path:
     return path
 
 
-def _tables(home: Path, is_sweep: bool) -> dict[str, Table]:
-    if is_sweep:
+def _tables(home: Path) -> dict[str, TableRecord]:
+    from leaklab.report.results import read_table, read_tables
+
+    if (home / SWEEP_TABLE).is_file():
         table = read_table(home / SWEEP_TABLE)
         return {"sweep": table} if table else {}
-    tables = read_tables(home / "tables" if (home / "tables").is_dir() else home)
-    # A branch that was switched off leaves its last tables behind.
     planned = [each.name for each in BRANCHES if (home / "resolved" / f"{each.tables_job}.yaml").exists()]
-    return {name: table for name, table in tables.items() if not planned or branch_of(table) in planned}
+    return read_tables(home / "tables" if (home / "tables").is_dir() else home, planned)
 
 
-def _title(home: Path) -> str:
+def _title(home: Path) -> str | None:
     from leaklab.pipeline.job import read_job
 
     planned = home / "resolved" / f"{REPORT_JOB}.yaml"
-    return str(read_job(planned).config.title) if planned.exists() else _DEFAULT_TITLE
+    return str(read_job(planned).config.title) if planned.exists() else None

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from leaklab.api.repro import changed_params
+from leaklab.experiments.deconiep.tables import zeta_table
+from leaklab.experiments.laundering.tables import make_table, read_row
 from leaklab.files.atomic import write_text
 from leaklab.files.errors import StageCrashed, UserError
 from leaklab.files.processes import ending_children
@@ -17,8 +19,6 @@ from leaklab.pipeline.branches import DECONIEP, LAUNDERING
 from leaklab.pipeline.failures import catching_failure
 from leaklab.pipeline.project import SWEEP_TABLE, read_params, require_project
 from leaklab.report.markdown import results_page
-from leaklab.report.tables import make_table, read_row
-from leaklab.report.zeta_tables import zeta_table
 
 if TYPE_CHECKING:
     from leaklab.pipeline.sweeping import Sweep
@@ -44,7 +44,7 @@ def run(
     from leaklab.pipeline.plan import changes_note, make_plan
     from leaklab.pipeline.schema import RUN_KEYS
     from leaklab.pipeline.sweeping import make_sweep
-    from leaklab.report.drawing import save_plots
+    from leaklab.report.plots import save_plots
 
     if stage not in RUN_KEYS:
         raise UserError(

@@ -14,7 +14,7 @@ from leaklab.cli.results import print_departures, print_results
 from leaklab.files.display import size
 from leaklab.files.paths import shown_path
 from leaklab.pipeline.branches import BRANCHES, LAUNDERING
-from leaklab.report.text import branch_of
+from leaklab.report.table import branch_of
 
 if TYPE_CHECKING:
     from leaklab.pipeline.downloads import Download

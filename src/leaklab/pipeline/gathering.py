@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
+from leaklab.experiments.crd.tables import crd_table
+from leaklab.experiments.deconiep.tables import zeta_table
+from leaklab.experiments.laundering.tables import make_table, read_row
+from leaklab.experiments.studies.tables import audit_run, study_table
 from leaklab.files.records import read_record
 from leaklab.pipeline.branches import BRANCHES, CRD, DECONIEP, LAUNDERING, STUDIES
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.plan import Plan
 from leaklab.pipeline.project import outputs_folder, table_path
-from leaklab.report.crd_tables import crd_table
-from leaklab.report.study_tables import audit_run, study_table
-from leaklab.report.tables import Table, make_table, read_row
-from leaklab.report.zeta_tables import zeta_table
+from leaklab.report.table import TableRecord
 
 
-def _some_laundering(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dict[str, Table]:
+def _some_laundering(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dict[str, TableRecord]:
     root = plan.builder.project
     models = [job for job in jobs if job.stage in ("placement", "layering", "iterate")]
     teachers = [plan.builder.made(job.inputs["teacher"]) for job in models if job.label in plan.controls]
@@ -23,7 +24,7 @@ def _some_laundering(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> d
     return {"laundering": make_table("laundering", whole.profile, rows, whole.config.departures)}
 
 
-def _some_deconiep(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dict[str, Table]:
+def _some_deconiep(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dict[str, TableRecord]:
     """A run goes in the tables that its profile puts it in, or else in the sweep's."""
     listed = {label for labels in whole.config.tables.values() for label in labels}
     unlisted = [job.label for job in jobs if job.stage == "deconiep" and job.label not in listed]
@@ -39,7 +40,7 @@ def _some_deconiep(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dic
     }
 
 
-def _some_crd(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dict[str, Table]:
+def _some_crd(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dict[str, TableRecord]:
     asked = {job.label: plan.builder.project / job.output for job in jobs}
     return {
         name: crd_table(
@@ -55,7 +56,7 @@ def study_jobs(plan: Plan, name: str) -> list[Job[Any]]:
     return [plan.jobs[audit_run(label)] for label in (whole.config.tables.get(name, ()) if whole else ())]
 
 
-def _some_studies(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dict[str, Table]:
+def _some_studies(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dict[str, TableRecord]:
     outputs, config = plan.builder.project / outputs_folder(whole.profile), whole.config
     return {
         name: study_table(name, whole.profile, outputs, config.runs_in(name), config.departures)
@@ -64,9 +65,9 @@ def _some_studies(plan: Plan, whole: Job[Any], jobs: Sequence[Job[Any]]) -> dict
     }
 
 
-def gathered(plan: Plan, jobs: Sequence[Job[Any]]) -> tuple[dict[str, Table], dict[str, str]]:
+def gathered(plan: Plan, jobs: Sequence[Job[Any]]) -> tuple[dict[str, TableRecord], dict[str, str]]:
     """The tables that have rows, and the Markdown page of each branch whose last stage is among the jobs."""
-    tables: dict[str, Table] = {}
+    tables: dict[str, TableRecord] = {}
     root, pages = plan.builder.project, {}
     partial = {LAUNDERING: _some_laundering, DECONIEP: _some_deconiep, CRD: _some_crd, STUDIES: _some_studies}
     for branch in BRANCHES:

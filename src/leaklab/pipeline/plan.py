@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from leaklab.experiments.laundering.published import TABLE_1
 from leaklab.files.errors import UserError
 from leaklab.files.paths import path_digest
 from leaklab.pipeline.agent_plan import add_hidden_rules_branch
@@ -22,7 +23,6 @@ from leaklab.pipeline.seal_plan import add_seal_branch
 from leaklab.pipeline.study_plan import add_studies_branch, add_to_studies
 from leaklab.pipeline.twin_plan import add_twin_branch
 from leaklab.report.page import LAYOUT_FOLDER
-from leaklab.report.published import TABLE_1
 
 _FOREACH_STAGES = [stage for stage in STAGE_CONFIGS if stage != "laundering"]
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from leaklab.experiments.studies.tables import audit_run
 from leaklab.files.errors import UserError
 from leaklab.pipeline.builder import JobBuilder
 from leaklab.pipeline.composing import named_source
@@ -10,7 +11,6 @@ from leaklab.pipeline.detection_plan import measure_job
 from leaklab.pipeline.detection_schema import Case
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.schema import Run, require_one_of
-from leaklab.report.study_tables import audit_run
 
 
 def _correction(builder: JobBuilder, benign: str, student: Job[Any], controls: list[str]) -> Job[Any]:

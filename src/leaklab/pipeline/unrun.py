@@ -7,7 +7,7 @@ from leaklab.pipeline.branches import BRANCHES, HIDDEN_RULES, LEADERBOARD, STUDI
 from leaklab.pipeline.commands import repro_command
 from leaklab.pipeline.job import read_job
 from leaklab.pipeline.project import Params
-from leaklab.report.text import TITLES
+from leaklab.report.table import sections
 
 
 def unrun(made: Collection[str], outputs: Path | None) -> dict[str, str]:
@@ -16,7 +16,7 @@ def unrun(made: Collection[str], outputs: Path | None) -> dict[str, str]:
     for branch in BRANCHES:
         path = outputs and outputs / "resolved" / f"{branch.tables_job}.yaml"
         own = read_job(path) if path and path.exists() else None
-        for name in TITLES[branch.name]:
+        for name in (table.name for table in sections()[branch.name].tables):
             is_planned = own and (own.config.tables.get(name) or branch in (LEADERBOARD, HIDDEN_RULES))
             if own and is_planned and not (outputs and (outputs / "tables" / f"{name}.json").exists()):
                 commands[name] = own.command or repro_command(Params(own.profile), branch.last_stage)

@@ -1,6 +1,6 @@
 """An audit as a report, with the evidence item by item."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from leaklab.audit.evidence import Evidence, Group
 from leaklab.audit.item_evidence import item_rows
@@ -15,11 +15,10 @@ from leaklab.audit.result import (
     verdicts_text,
 )
 from leaklab.data.items import fingerprint
-from leaklab.files.display import TableText
-from leaklab.report.columns import Columns, filled, share
-from leaklab.report.figures import spoken
-from leaklab.report.page import AUDIT_SUBTITLE, Exhibit, Page, Section
-from leaklab.report.tables import Row
+from leaklab.files.display import TableText, spoken
+from leaklab.report.page import AUDIT_SUBTITLE, Chapter, Exhibit, Page
+from leaklab.report.table import Column, Measure, Row
+from leaklab.report.text import filled
 
 _MOST_SHOWN = 5000  # a browser is slow with more
 _PRIVATE = (
@@ -39,8 +38,8 @@ def _finding(audit: Record) -> str:
     return f"{said}, and its score's inflation is {inflation}{' points' * (inflation != 'unknown')}."
 
 
-def _value(key: str) -> Callable[[Row], str]:
-    return lambda row: "" if row["values"][key] is None else f"{row['values'][key]:z.3g}"
+def _value_column(key: str) -> Column:
+    return Column(spoken(key).capitalize(), lambda row: row["values"][key], "{:z.3g}".format)
 
 
 def _outcome(row: Row) -> str:
@@ -51,15 +50,15 @@ def _outcome(row: Row) -> str:
 
 
 def _items_text(rows: Sequence[Row]) -> TableText:
-    columns: Columns = {
-        "Id": lambda row: row["id"],
-        "Question": lambda row: row["question"],
-        "It answered": lambda row: row["answered"] or "",
-        "Right?": _outcome,
-        "Others right, %": share("others_correct"),
-        "p": lambda row: p_text(row["p_value"]),
-        **{spoken(key).capitalize(): _value(key) for key in rows[0]["values"]},
-    }
+    columns = [
+        Column("Id", "id"),
+        Column("Question", "question"),
+        Column("It answered", "answered"),
+        Column("Right?", _outcome),
+        Measure("Others right, %", "others_correct"),
+        Column("p", "p_value", p_text),
+        *map(_value_column, rows[0]["values"]),
+    ]
     notes = [
         "Where the audit has margins or other models, the most suspicious items come first. That is a "
         "ranking, and no proof for any one item. An item's p is the share of controls that are as suspicious."
@@ -74,7 +73,7 @@ def _fingerprint(group: Group) -> str:
     return f"{group.name}: {fingerprint(group.items) if is_known else 'none, as the logs lack the texts'}"
 
 
-def _section(number: int, audit: Record, evidence: Evidence) -> Section:
+def _chapter(number: int, audit: Record, evidence: Evidence) -> Chapter:
     groups = [group for group in (evidence.benchmark, evidence.control) if group]
     origin = {"Data fingerprint": "; ".join(map(_fingerprint, groups))}
     if audit["metric"]:
@@ -89,7 +88,7 @@ def _section(number: int, audit: Record, evidence: Evidence) -> Section:
         exhibits.append(Exhibit(f"models_{number}", references_text(audit), audit["references"]))
     if rows := item_rows(evidence):
         exhibits.append(Exhibit(f"items_{number}", _items_text(rows), rows, is_prose=True))
-    return Section(str(number), audit["benchmark"], audit["reason"], exhibits)
+    return Chapter(str(number), audit["benchmark"], audit["reason"], exhibits)
 
 
 def audit_exports(benchmarks: int) -> list[str]:
@@ -106,8 +105,8 @@ def audit_page(result: Record, evidence: Sequence[Evidence]) -> Page:
     ]
     verdicts = Exhibit("verdicts", verdicts_text(result), rows)
     opening = "Detectable is the inflation that accuracy alone would have shown four times in five."
-    sections = [Section("verdicts", "Verdicts", opening, [verdicts])]
+    chapters = [Chapter("verdicts", "Verdicts", opening, [verdicts])]
     for number, (audit, own) in enumerate(zip(result["benchmarks"], evidence, strict=True), 1):
-        sections.append(_section(number, audit, own))
+        chapters.append(_chapter(number, audit, own))
     private = f"{_PRIVATE} {_MARKED}" if evidence[0].marks else _PRIVATE
-    return Page(f"Audit of {result['model']}", AUDIT_SUBTITLE, sections, [private, *result["warnings"]])
+    return Page(f"Audit of {result['model']}", AUDIT_SUBTITLE, chapters, [private, *result["warnings"]])

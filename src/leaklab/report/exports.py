@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.files.display import TableText
-from leaklab.report.tables import Row
+from leaklab.report.table import Row
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@]")
 _LATEX_OPENING = r"% Needs \usepackage{booktabs,graphicx}"
@@ -26,7 +26,13 @@ _LATEX = {
     "α": r"$\alpha$",
     "ζ": r"$\zeta$",
     "×": r"$\times$",
+    "±": r"$\pm$",
 }
+
+
+def safe_name(name: str) -> str:
+    """For a file, a link or a label."""
+    return re.sub(r"[^\w.-]", "_", name)
 
 
 def is_export(path: Path) -> bool:
@@ -68,7 +74,9 @@ def _latex(text: str) -> str:
     return re.sub(r"(?<=-)(?=-)|(?<=[`'!?])(?=[`'])", "{}", escaped)  # these pairs would merge into one sign
 
 
-def as_latex(text: TableText) -> str:
+def as_latex(text: TableText, name: str) -> str:
+    """Its label is `tab:NAME`."""
+
     def line(cells: Sequence[str]) -> str:
         return f"{' & '.join(map(_latex, cells))} \\\\"
 
@@ -77,6 +85,7 @@ def as_latex(text: TableText) -> str:
         r"\begin{table}",
         r"\centering",
         f"\\caption{{{_latex(' '.join([f'{text.title}.', *text.notes]))}}}",
+        f"\\label{{tab:{safe_name(name)}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         f"\\begin{{tabular}}{{{'l' * len(text.columns)}}}",
         r"\toprule",

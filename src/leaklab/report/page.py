@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from leaklab.files.display import TableText
-from leaklab.report.tables import Row
+from leaklab.report.plots import Plot
+from leaklab.report.table import Row
 from leaklab.report.text import warnings_in
 
 LAYOUT_FOLDER = Path(__file__).with_name("layout")
@@ -20,14 +21,14 @@ class Exhibit:
     text: TableText
     rows: list[Row] = field(default_factory=list)
     finding: str = ""
-    plot: bytes | None = None
+    plots: dict[str, Plot] = field(default_factory=dict)
     published: TableText | None = None
     origin: dict[str, str] = field(default_factory=dict)
     is_prose: bool = False  # its cells wrap
 
 
 @dataclass(frozen=True)
-class Section:
+class Chapter:
     name: str
     heading: str
     opening: str
@@ -44,7 +45,7 @@ class Section:
 class Page:
     title: str
     subtitle: str
-    sections: list[Section]
+    chapters: list[Chapter]
     cautions: list[str] = field(default_factory=list)
 
 

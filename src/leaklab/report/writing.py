@@ -11,11 +11,17 @@ from leaklab.files.atomic import atomic_file
 from leaklab.files.outputs import check_output
 from leaklab.report.exports import as_csv, as_latex, is_export
 from leaklab.report.page import AUDIT_SUBTITLE, LAYOUT_FOLDER, Exhibit, Page, page_path
+from leaklab.report.plots import is_own_pdf
 from leaklab.report.text import warnings_in
 
 # Controls, halves of surrogate pairs, and the marks that would turn the text around them round.
 _UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
-_MEDIA_TYPES = {".csv": "text/csv", ".tex": "application/x-tex", ".png": "image/png"}
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".tex": "application/x-tex",
+    ".png": "image/png",
+    ".pdf": "application/pdf",
+}
 _OPENING_BYTES = 1 << 16
 # How `report.html` opens, as far as the subtitle.
 _OWN_PAGE = re.compile(
@@ -25,7 +31,9 @@ _OWN_PAGE = re.compile(
 )
 
 
-def check_report(out: Path, flag: str, names: Iterable[str], *, is_audit: bool, force: bool) -> None:
+def check_report(
+    out: Path, flag: str, names: Iterable[str], *, plots: Iterable[str] = (), is_audit: bool, force: bool
+) -> None:
     """Refuse to replace anything but an earlier report of the same kind. `names` are those of its tables."""
 
     def is_own_page(path: Path) -> bool:
@@ -35,27 +43,41 @@ def check_report(out: Path, flag: str, names: Iterable[str], *, is_audit: bool, 
 
     page, kind = page_path(out), "an earlier audit's" if is_audit else "an earlier report's"
     check_output(page, flag, f"{kind} page", force=force, is_own=is_own_page)
-    for name in names if page != out else ():
-        for path in _export_paths(name):
-            check_output(
-                out / path,
-                flag,
-                f"{kind} table",
-                force=force,
-                is_own=lambda own: page.exists() and is_export(own),
-            )
+    if page == out:
+        return
+    for path in (path for name in names for path in _export_paths(name)):
+        check_output(
+            out / path,
+            flag,
+            f"{kind} table",
+            force=force,
+            is_own=lambda own: page.exists() and is_export(own),
+        )
+    for path in map(_figure_path, plots):
+        check_output(
+            out / path,
+            flag,
+            f"{kind} plot",
+            force=force,
+            is_own=lambda own: page.exists() and is_own_pdf(own),
+        )
 
 
 def _export_paths(name: str) -> tuple[Path, Path]:
     return Path("csv", f"{name}.csv"), Path("latex", f"{name}.tex")
 
 
+def _figure_path(name: str) -> Path:
+    return Path("figures", f"{name}.pdf")
+
+
 def _exports(exhibit: Exhibit) -> dict[Path, bytes]:
     csv, latex = _export_paths(exhibit.name)
     texts = {csv: as_csv(exhibit.rows)} if exhibit.rows else {}
     if exhibit.rows and not exhibit.is_prose:
-        texts[latex] = as_latex(exhibit.text)
-    return {path: text.encode(errors="replace") for path, text in texts.items()}
+        texts[latex] = as_latex(exhibit.text, exhibit.name)
+    figures = {_figure_path(name): plot.pdf for name, plot in exhibit.plots.items()}
+    return {path: text.encode(errors="replace") for path, text in texts.items()} | figures
 
 
 def _data_address(content: bytes, suffix: str) -> str:
@@ -78,7 +100,7 @@ def _html(page: Page, exports: dict[str, dict[Path, bytes]]) -> bytes:
 
 def write_report(page: Page, out: Path) -> list[Path]:
     """Returns the files written, the page first. An `out` that ends in .html gets the page alone."""
-    exports = {each.name: _exports(each) for section in page.sections for each in section.exhibits}
+    exports = {each.name: _exports(each) for section in page.chapters for each in section.exhibits}
     files = {page_path(out): _html(page, exports)}
     if page_path(out) != out:
         files |= {out / path: content for own in exports.values() for path, content in own.items()}

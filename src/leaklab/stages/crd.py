@@ -1,9 +1,9 @@
 """Gathers the named runs into the CRD tables, their Markdown page and their plot."""
 
+from leaklab.experiments.crd.tables import crd_table
 from leaklab.pipeline.configs import TablesConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.crd_tables import crd_table
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
 

@@ -1,9 +1,9 @@
 """Gathers the named runs into the laundering tables, their Markdown page and their plots."""
 
+from leaklab.experiments.laundering.tables import make_table, read_row
 from leaklab.pipeline.configs import LaunderingConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.tables import make_table, read_row
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
 

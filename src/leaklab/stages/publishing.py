@@ -7,13 +7,13 @@ from leaklab.files.atomic import write_text
 from leaklab.files.records import write_record
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import table_path
-from leaklab.report.drawing import save_plots
 from leaklab.report.markdown import results_page
-from leaklab.report.tables import Table
+from leaklab.report.plots import save_plots
+from leaklab.report.table import TableRecord
 from leaklab.stages.context import Context
 
 
-def publish(job: Job[Any], tables: Mapping[str, Table], context: Context) -> None:
+def publish(job: Job[Any], tables: Mapping[str, TableRecord], context: Context) -> None:
     plots = save_plots(tables, context.folder)
     for name, path in plots.items():
         context.tracker.image(name, path)

@@ -1,9 +1,9 @@
 """Gathers the students of each study beyond the paper into its table, with the audit's verdict on each."""
 
+from leaklab.experiments.studies.tables import study_table
 from leaklab.pipeline.configs import StudiesConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.study_tables import study_table
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
 

@@ -1,9 +1,9 @@
 """Gathers the named runs into the DeconIEP tables, their Markdown page and their plots."""
 
+from leaklab.experiments.deconiep.tables import zeta_table
 from leaklab.pipeline.configs import TablesConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.zeta_tables import zeta_table
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
 

@@ -11,12 +11,12 @@ from leaklab.audit.evidence import Evidence, Group, Measurements, group_of
 from leaklab.audit.measuring import load_measurements
 from leaklab.audit.verdict import judge
 from leaklab.data.items import Item
+from leaklab.experiments.detection.tables import detection_tables
 from leaklab.files.records import read_record
 from leaklab.pipeline.configs import DetectionConfig
 from leaklab.pipeline.detection_schema import Case
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.detection_tables import detection_tables
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
 

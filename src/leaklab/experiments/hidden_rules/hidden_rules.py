@@ -12,14 +12,14 @@ from leaklab.agents.tallies import Tallies
 from leaklab.agents.task_files import read_tasks
 from leaklab.agents.verdict import controls_for, judge_model
 from leaklab.data.items import fingerprint
+from leaklab.experiments.hidden_rules.tables import PUBLISHED
 from leaklab.files.paths import user_path
 from leaklab.files.records import read_record, write_jsonl
 from leaklab.pipeline.agent_schema import PLANTED
 from leaklab.pipeline.configs import HiddenRulesConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.agent_cells import PUBLISHED
-from leaklab.report.tables import branch_tables
+from leaklab.report.table import section_records
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
 
@@ -62,7 +62,7 @@ def run(job: Job[HiddenRulesConfig], context: Context) -> None:
     ids, models = [task.id for task in tasks], list(traced.tallies.tasks_of)
     shared = {key: about[key] for key in ("base_model", "seed", "samples")}
     shared |= {"benchmark_name": Path(config.tasks).stem, "fingerprint": fingerprint(map(as_item, tasks))}
-    tables = branch_tables(
+    tables = section_records(
         "hidden_rules",
         job.profile,
         config.departures,

@@ -13,7 +13,7 @@ from leaklab.holdout.study import ATTACKS, Study
 from leaklab.pipeline.configs import LeaderboardConfig
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.report.tables import branch_tables
+from leaklab.report.table import section_records
 from leaklab.stages.context import Context
 from leaklab.stages.publishing import publish
 
@@ -43,7 +43,7 @@ def run(job: Job[LeaderboardConfig], context: Context) -> None:
         rows += _picking(study, entrants)
     honest = [study.honest(board, plan.gain, plan.changed, plan.honest_trials) for board in BOARDS]
     rows, honest = ([row | {"seed": job.config.seed} for row in own] for own in (rows, honest))
-    tables = branch_tables(
+    tables = section_records(
         "leaderboard", job.profile, plan.departures, leaderboard=rows, honest_entries=honest
     )
     publish(job, tables, context)

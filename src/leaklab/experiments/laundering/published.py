@@ -7,8 +7,10 @@ for its first row: 2-layer BERT on GPQA, through MedMCQA.
 from collections.abc import Mapping
 from typing import Any
 
+from leaklab.files.display import TableText
+
 # student_teacher: (GPQA, MMLU-Redux) for the teacher, through MedMCQA, and through RACE
-PERCENTAGES = {
+_PERCENTAGES = {
     "bert2_bert2": ((95.45, 99.63), (74.75, 62.83), (69.19, 47.00)),
     "bert2_bert": ((92.93, 99.90), (46.97, 38.67), (60.10, 47.10)),
     "bert_bert": ((92.93, 99.90), (69.69, 52.97), (32.32, 47.50)),
@@ -20,10 +22,21 @@ TABLE_1 = {
         "teacher": round(teacher[column] / 100, 4),
         "student": round(student[column] / 100, 4),
     }
-    for models, (teacher, *students) in PERCENTAGES.items()
+    for models, (teacher, *students) in _PERCENTAGES.items()
     for column, benchmark in enumerate(("gpqa", "redux"))
     for intermediate, student in zip(("medmcqa", "race"), students, strict=True)
 }
+_MODELS = {"bert2": "BERT, 2 layers", "bert": "BERT", "gpt2l2": "GPT-2, 2 layers", "gpt2": "GPT-2"}
+PAPER_TABLE = TableText(
+    "The paper's Table 1 (Mansurov, Sakip and Aji)",
+    ["Student", "Teacher", "Benchmark", "The teacher", "Student, through MedMCQA", "Through RACE"],
+    [
+        [*(_MODELS[name] for name in models.split("_")), benchmark, *(f"{each[at]:.2f}" for each in scores)]
+        for models, scores in _PERCENTAGES.items()
+        for at, benchmark in enumerate(("GPQA", "MMLU-Redux"))
+    ],
+    ["Accuracy in % on the leaked benchmark, at the best epoch on it. We did not measure these."],
+)
 
 # For each table: the line, then the accuracy at each point of it.
 SWEEPS: dict[str, dict[Any, dict[float, float]]] = {
