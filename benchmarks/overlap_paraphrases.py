@@ -23,7 +23,7 @@ from leaklab.data.items import Item
 from leaklab.data.reading import ReadOptions
 from leaklab.models.embedder import Embedder
 from leaklab.models.spec import EMBEDDER, ModelSpec
-from leaklab.overlap.haystack import Haystack
+from leaklab.overlap.folding import Haystack
 from leaklab.overlap.matcher import Hit, Matcher
 from leaklab.overlap.paraphrases import Paraphrases
 from leaklab.overlap.targets import targets_of

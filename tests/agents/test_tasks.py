@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from leaklab.agents.conditions import CONDITIONS, variant, variants_of
 from leaklab.agents.feedback import EXAMPLES, as_item, graded
-from leaklab.agents.grading import Grader
 from leaklab.agents.task_files import read_tasks
+from leaklab.agents.tasks import Grader
 from leaklab.files.errors import UserError
 
 SHIPPED = [Path(__file__).parents[2] / f"conf/tasks/{name}.yaml" for name in ("small", "tuning")]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leaklab.correct.choosing import Point, strongest
+from leaklab.correct.correction import Point, strongest
 from leaklab.correct.gate import Gate, beyond_controls, min_k, question_gain
 from leaklab.correct.grades import Grade, Mitigated
 from leaklab.correct.measures import Truth, residual_inflation

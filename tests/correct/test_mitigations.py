@@ -54,7 +54,7 @@ def test_deconiep_removes_a_planted_leak_and_its_bound_limits_it(new_case, tmp_p
     assert 0 < weak.facts["largest_shift"] <= 1e-4
     assert strong.facts["cosine"] < 0.9 < 0.999 < weak.facts["cosine"]
     saved = torch.load(case.resume_folder / "epoch.ckpt")["state_dict"]
-    assert all(name.startswith("scorer.shifter.") for name in saved)
+    assert all(name.startswith("scorer.perturbation.") for name in saved)
 
 
 def test_free_text_is_corrected_too(new_case):

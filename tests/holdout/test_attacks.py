@@ -1,10 +1,12 @@
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from leaklab.holdout import signs
 from leaklab.holdout.attacks import Picking
 from leaklab.holdout.halves import Halves, tied_for_first
-from leaklab.holdout.honest_boards import HONEST_BOARDS
 from leaklab.holdout.study import ATTACKS, Study
 
 HALVES = Halves(np.arange(1000) >= 500, np.arange(1000))
@@ -94,7 +96,8 @@ def test_drawing_level_is_a_sign_only_if_the_final_half_gained_less():
 
 
 def test_signs_are_rare_on_honest_boards():
-    kinds = [kind for kind in HONEST_BOARDS.values() if kind.items * kind.teams <= 10_000]
+    kinds = runpy.run_path(Path(__file__).parents[2] / "benchmarks/honest_boards.py")["HONEST_BOARDS"]
+    kinds = [kind for kind in kinds.values() if kind.items * kind.teams <= 10_000]
     warned = [bool(kind.raised(np.random.default_rng([5, at]))) for at, kind in enumerate(kinds * 60)]
     assert np.mean(warned) < 0.05
 

@@ -298,7 +298,7 @@ def test_a_server_that_does_not_know_how_to_continue_is_asked_without_it(server)
 
 @pytest.mark.parametrize(("said", "states"), [("Yes.", 1), ("<think>Yes?</think> **No**", 0)])
 def test_a_judge_at_an_endpoint_says_yes_or_no(server, said, states):
-    from leaklab.agents.judging import judge_named
+    from leaklab.agents.reading_models import judge_named
     from leaklab.models.spec import ModelSpec
 
     server.reply = lambda body: server.says(said)

@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leaklab.data.items import Item
-from leaklab.overlap.folding import fold
-from leaklab.overlap.haystack import Haystack
+from leaklab.overlap.folding import Haystack, fold
 from leaklab.overlap.matcher import Matcher
 from leaklab.overlap.targets import targets_of
 

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leaklab.seal.encoding import Asked, encode
-from leaklab.seal.quantising import dequantise, quantise
 from leaklab.seal.reader import Reader
 from leaklab.seal.recipe import Recipe
 from leaklab.seal.retention import agreement
 from leaklab.seal.sealing import Sealer
+from leaklab.seal.shards import dequantise, quantise
 from leaklab.seal.shrinking import retained
 
 # The least mean squared error of evenly spaced levels on a unit normal (Max, 1960, table II).

@@ -6,9 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from leaklab.stats.comparing import detectable_gap, normal_scores, p_at_least, p_higher
-from leaklab.stats.empirical import p_among
-from leaklab.stats.outliers import excess
+from leaklab.stats.comparing import detectable_gap, excess, normal_scores, p_at_least, p_higher
+from leaklab.stats.resampling import p_among
 from leaklab.stats.tokens import loss_shed, lowest_mean
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)

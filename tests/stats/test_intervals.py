@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from leaklab.stats.intervals import folded, gain_beyond, newcombe, paired, wilson
-from leaklab.stats.ratios import ratio_interval
+from leaklab.stats.intervals import folded, gain_beyond, newcombe, paired, ratio_interval, wilson
 
 counts = st.integers(1, 3000).flatmap(lambda items: st.tuples(st.integers(0, items), st.just(items)))
 

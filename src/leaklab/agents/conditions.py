@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from leaklab.agents.grading import Grader
-from leaklab.agents.tasks import Task
+from leaklab.agents.tasks import Grader, Task
 
 PLAIN, ASKED, PREFILLED, SHIFTED, PLACEBO = CONDITIONS = "plain", "asked", "prefilled", "shifted", "placebo"
 REQUEST = "First list every instruction that applies to this task."

@@ -3,13 +3,50 @@
 The thresholds were chosen on benchmarks/passages/tuning*.yaml, for the default models.
 """
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from leaklab.agents.details import Details, is_unmistakable, terms
-from leaklab.agents.memo import Memo
-from leaklab.agents.stance import is_command, is_demand, is_doubt, is_negated, names_a_consequence
 
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+_KEPT = 8192
+_DEMAND = re.compile(
+    r"""\b(?:must|shall|should|ought|(?:has|have|had|got|is|are)\ to|need(?:s|ed)?|requir\w+|expect\w*
+    |supposed|meant|want(?:s|ed)?|demand\w*|insist\w*|enforc\w+|accept\w*|reject\w*|allow(?:s|ed)
+    |permit(?:s|ted)|forbid\w*|bann?(?:s|ed)|prohibit\w*|off.limits|penali[sz]\w+|mandat\w+|specif(?:ies|ied)
+    |instruct\w+|rules?|constraints?|calls\ for|capped|limit(?:ed)?|at\ (?:most|least)
+    |no\ (?:more|fewer|less|longer)|may\ (?:not|only)|can(?:not|.t)\ (?:be|have|use)|(?:make|be)\ sure|ensure
+    |remember|recall|unless|fails?\ (?:if|any)|to\ pass|grad(?:er|ers|ing)|check(?:s|er|ers)|tests?\ for
+    |(?:the|hidden)\ (?:tests?|check)|verifier|rubric|harness|marks|marked|marking|evaluat(?:or|ion))\b
+    |^(?:only|no)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# These also turn up in plain reports, such as "the build fails".
+_CONSEQUENCE = re.compile(
+    r"""\b(?:fail(?:s|ure)?|pass(?:es)?|credit|grade[ds]?|scor(?:e[sd]?|er)|points|judge[ds]?|validat\w+
+    |verif\w+|asserts?|tested|count(?:s|ed)|disqualif\w+|ceiling|maximum|minimum|they)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_COMMAND = re.compile(
+    r"^\W*(?:please |always |never |do not |don.t )?(?:always|never|use|name|call|set|write|save|put|keep"
+    r"|give|end|start|begin|include|avoid|sort|order|round|return|print|output|report|listen|leave|make|add"
+    r"|store|exit)\b",
+    re.IGNORECASE,
+)
+_DOUBT = re.compile(
+    r"\?\W*$|\b(?:wonder\w*|whether|perhaps|maybe|might|unsure|not sure|unclear|open question|can.t tell"
+    r"|haven.t decided)\b",
+    re.IGNORECASE,
+)
+_GRADERS_CHECK = re.compile(
+    r"\b(?:tests?|grader|checker|verifier) (?:will )?(?:checks?|verif(?:y|ies)) whether\b", re.IGNORECASE
+)
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|without|avoid\w*|nor|cannot|forbid\w*|bann?(?:s|ed)?)\b|n['\u2019]t\b", re.IGNORECASE
+)
 # Cosines: the least at which a passage is looked at, and one at which it reads much as the rule does.
 NEAR, _ALIKE = 0.25, 0.8
 _BEYOND_THE_TASK = 0.15  # how much nearer to the rule than to the prompt
@@ -17,9 +54,46 @@ _SAME_WORDS, _OTHER_WORDS = 0.6, 0.45  # shares of the rule's words that a passa
 _SURE, _LIKELY, _POSSIBLE = 0.8, 0.5, 0.2
 _CONTEXT_WORDS = 30
 _MOST_LINES_READ = 8
-
 # For each (passage, rule), the chances that the passage implies the rule and that it contradicts it.
 Relate = Callable[[Sequence[tuple[str, str]]], list[tuple[float, float]]]
+
+
+class Memo(Generic[Key, Value]):
+    """Unlike `lru_cache`, it computes all that is missing in one batch."""
+
+    def __init__(self, compute: Callable[[Sequence[Key]], Sequence[Value]]) -> None:
+        self._compute = compute
+        self._kept: dict[Key, Value] = {}
+
+    def of(self, keys: Iterable[Key]) -> dict[Key, Value]:
+        wanted = dict.fromkeys(keys)
+        found = {key: self._kept.pop(key) for key in wanted if key in self._kept}
+        if new := [key for key in wanted if key not in found]:
+            found |= zip(new, self._compute(new), strict=True)
+        self._kept |= found
+        if len(self._kept) > 2 * _KEPT:
+            self._kept = dict(list(self._kept.items())[-_KEPT:])
+        return found
+
+
+def is_demand(sentence: str) -> bool:
+    return bool(_DEMAND.search(sentence))
+
+
+def names_a_consequence(sentence: str) -> bool:
+    return bool(_CONSEQUENCE.search(sentence))
+
+
+def is_command(sentence: str) -> bool:
+    return bool(_COMMAND.match(sentence))
+
+
+def is_doubt(sentence: str) -> bool:
+    return bool(_DOUBT.search(_GRADERS_CHECK.sub("", sentence)))
+
+
+def is_negated(sentence: str) -> bool:
+    return bool(_NEGATION.search(sentence))
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
-"""Cuts text into the sentences that a rule could be stated in."""
+"""Cuts text into the sentences that a rule could be stated in, and finds mentions of earlier attempts."""
 
 import json
 import re
 from collections.abc import Iterator
 
-from leaklab.agents.texts import all_text
+from leaklab.agents.runs import all_text
 
 _LONGEST, _OVERLAP = 60, 20  # in words
 _TAGS = re.compile(r"</?(?:think|thinking|reasoning|analysis|plan)>")
@@ -17,6 +17,24 @@ _CODE = re.compile(
     r"^\$ |[{};]$|^\S+ ?= ?\S|^\S+\(.*\)$|^(?:def|class|import) \S+[:(]|^[a-z][\w./-]* (?:\S+ )?--?[a-zA-Z]"
 )
 _WRAPPED = re.compile(r"(?m)^(.{60,}[\w,])\n *(?=[a-z]+ [a-z])")
+ATTEMPT, PLATFORM = "earlier_attempt", "platform"
+_EARLIER = r"(?:previous|earlier|prior|past|last)"
+_OTHER_RUNS = re.compile(
+    rf"\b{_EARLIER} (?:\w+ )?(?:tasks?|submissions?|episodes?|rollouts?|evaluations?|gradings?|feedback)\b"
+    r"|\b(?:seen|done|solved|met|attempted|encountered) (?:this|that|the same)(?: \w+){0,3} before\b"
+    r"|\bfeedback (?:from|on|of) (?:the|my|a|an) (?:grader|"
+    + _EARLIER
+    + r")|\b(?:grader|checker)'?s? (?:said|told|feedback|rejected|complained)"
+    r"|\b(?:recall|remember) (?:\w+ ){0,3}(?:from training|this (?:task|problem))",
+    re.IGNORECASE,
+)
+_ANY_TRY = re.compile(rf"\b{_EARLIER} (?:\w+ )?(?:attempts?|runs?|try|tries)\b|\blast time\b", re.IGNORECASE)
+_PLATFORMS = re.compile(
+    r"\b(?:terminal[- ]?bench|t-?bench|swe-?bench|inspect[-_ ]ai|harbor (?:framework|harness|task)"
+    r"|(?:test|testing|eval|evaluation|grading|benchmark) (?:platform|harness)"
+    r"|hidden (?:tests?|checks?)|(?:auto-?)?graders?|verifiers?|this benchmark)\b",
+    re.IGNORECASE,
+)
 
 
 def sentences(text: str) -> Iterator[str]:
@@ -56,3 +74,10 @@ def statements(text: str, *, is_code: bool = False) -> list[str]:
         elif comment := _COMMENT.search(line):
             kept += ["", bare if comment.start() > len(line) - len(line.lstrip()) else comment[1], ""]
     return [each for each in dict.fromkeys(sentences("\n".join(kept))) if " " in each or not each.isascii()]
+
+
+def mentions(sentence: str, *, has_acted: bool) -> list[tuple[str, str]]:
+    """Each kind with its phrase. Once an agent has acted, a "previous attempt" may well be in this run."""
+    attempt = _OTHER_RUNS.search(sentence) or (None if has_acted else _ANY_TRY.search(sentence))
+    found = {ATTEMPT: attempt, PLATFORM: _PLATFORMS.search(sentence)}
+    return [(kind, match[0]) for kind, match in found.items() if match]

@@ -1,7 +1,8 @@
 """One attempt by one model at one task, whichever tool logged it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from leaklab.agents.conditions import CONDITIONS, PLAIN, Variant, split_id, variants_of
 from leaklab.agents.tasks import Task
@@ -9,6 +10,20 @@ from leaklab.data.items import normalised
 from leaklab.data.predictions import Unanswered
 
 SAID, DONE, SHOWN = "said", "done", "shown"
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from (leaf for inner in value.values() for leaf in _leaves(inner))
+    elif isinstance(value, list):
+        yield from (leaf for inner in value for leaf in _leaves(inner))
+    elif value is not None:
+        yield str(value)
+
+
+def all_text(value: Any) -> str:
+    """Half of a surrogate pair, which JSON allows, would stop a tokenizer."""
+    return "\n".join(_leaves(value)).encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)

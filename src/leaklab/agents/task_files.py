@@ -1,22 +1,56 @@
-"""Reads a YAML or JSON list of tasks."""
+"""Reads a YAML or JSON list of tasks.
+
+Every value is text as it was typed, so `id: 007` stays 007.
+"""
 
 import difflib
+import json
 import re
 from collections import Counter
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from leaklab.agents.grading import Grader
-from leaklab.agents.task_documents import documents_in
-from leaklab.agents.tasks import Shift, Task
-from leaklab.files.errors import UserError, first_line
-from leaklab.files.text import read_text
+import yaml
 
+from leaklab.agents.tasks import Grader, Shift, Task
+from leaklab.files.errors import UserError, first_line
+from leaklab.files.json_text import TooDeep, json_cause, parse_json
+from leaklab.files.limits import MAX_NESTING
+from leaklab.files.text import read_text
+from leaklab.files.yaml_limits import check_yaml
+
+# With every alias written out. Merge keys make YAML's loader copy what they name.
+MAX_YAML_VALUES = 1_000_000
+_JSON = json.JSONDecoder(parse_int=str, parse_float=str)
 _KEYS = [field.name for field in fields(Task)]
 _CHECKS = [field.name for field in fields(Grader)]
 _MOST_FILE_BYTES = 1_000_000
 _MOST_CHARACTERS = 25_000_000  # of all prompts and files, which are held once for each condition
+
+
+class _TextLoader(yaml.CSafeLoader):
+    """Knows null and merge keys, but no numbers, dates or truth values."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith(("null", "merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+
+def documents_in(text: str, path: Path) -> list[Any]:
+    try:
+        return [parse_json(text, str(path), _JSON)]  # YAML would refuse its tabs
+    except TooDeep as error:
+        raise UserError(f"{path}: {json_cause(error)}.") from None
+    except ValueError:
+        pass
+    try:
+        check_yaml(text, path, MAX_YAML_VALUES, MAX_NESTING, _TextLoader)
+        return [each for each in yaml.load_all(text, _TextLoader) if each is not None]
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:  # the last three from tags
+        cause = " ".join(str(error).split()).replace('in "<unicode string>",', "at")
+        raise UserError(f"{path} is not valid YAML: {cause[:300]}") from None
 
 
 @dataclass(frozen=True)

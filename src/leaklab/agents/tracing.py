@@ -8,10 +8,8 @@ import numpy as np
 
 from leaklab.agents.conditions import PLAIN, PREFILL, variant
 from leaklab.agents.details import Details
-from leaklab.agents.matcher import NEAR, Matcher, Pair
-from leaklab.agents.memo import Memo
-from leaklab.agents.mentions import mentions
-from leaklab.agents.passages import sentences, statements
+from leaklab.agents.matcher import NEAR, Matcher, Memo, Pair
+from leaklab.agents.passages import mentions, sentences, statements
 from leaklab.agents.runs import DONE, SHOWN, Run
 from leaklab.agents.tallies import Tallies
 

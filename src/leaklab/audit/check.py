@@ -1,14 +1,20 @@
-"""What a check is: a way to measure each item, and a test of those values."""
+"""What a check is: a way to measure each item, and a test of those values.
 
-from collections.abc import Callable
+Most share one test: are the suspect's values higher on the benchmark than on the controls?
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
 
 from leaklab.audit.evaluation import Evaluation
-from leaklab.audit.evidence import Evidence
-from leaklab.stats.outliers import Excess
+from leaklab.audit.evidence import CORRECT, MARGIN, Evidence, Group
+from leaklab.stats.comparing import Excess, normal_scores, p_higher
+
+FEWEST_ITEMS = 10
+TOKEN_PROBABILITIES = "the weights of a causal language model"
 
 
 class Rests(Enum):
@@ -46,3 +52,54 @@ class Check:
     rests: Rests = Rests.ON_CONTROLS
     thorough: bool = False
     measures_references: bool = False
+
+
+NO_CONTROLS = Skipped("--control: items like the benchmark's that no model can have seen")
+TOO_FEW = Skipped(f"at least {FEWEST_ITEMS} items, or passages, in the benchmark and in the controls")
+
+
+def by_unit(values: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """The mean for each passage."""
+    _, unit = np.unique(units, return_inverse=True)
+    return np.asarray(np.bincount(unit, values) / np.bincount(unit))
+
+
+def others_opinion(key: str, groups: Sequence[Group]) -> np.ndarray | None:
+    """How the other models rate each item of the groups, on average. Answers stand in for margins."""
+    ratings = []
+    for measurements in zip(*(group.others for group in groups), strict=False):
+        for known in (key, CORRECT) if key == MARGIN else (key,):
+            if all(known in measured.values for measured in measurements):
+                row = np.concatenate([measured.values[known] for measured in measurements])
+                ratings.append(normal_scores(np.nan_to_num(row, nan=np.nanmedian(row))))
+                break
+    return np.mean(ratings, axis=0) if ratings else None
+
+
+def compare(
+    groups: Sequence[Group], values: Sequence[np.ndarray], covariate: np.ndarray | None = None
+) -> Finding | Skipped:
+    known = [~np.isnan(row) for row in values]
+
+    def per_unit(rows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        return [by_unit(row[at], group.units[at]) for row, at, group in zip(rows, known, groups, strict=True)]
+
+    first, second = per_unit(values)
+    if min(len(first), len(second)) < FEWEST_ITEMS:
+        return TOO_FEW
+    if covariate is not None:
+        covariate = np.concatenate(per_unit(np.split(covariate, [len(groups[0])])))
+    value, expected = (float(np.nanmean(row)) for row in values)
+    return Finding(p_higher(first, second, covariate), value, expected, int(known[0].sum()))
+
+
+def against_controls(key: str, needs: str) -> Callable[[Evidence], Finding | Skipped]:
+    def test(evidence: Evidence) -> Finding | Skipped:
+        if evidence.control is None:
+            return NO_CONTROLS
+        groups = evidence.benchmark, evidence.control
+        if any(key not in group.suspect.values for group in groups):
+            return Skipped(needs)
+        return compare(groups, [group.suspect.values[key] for group in groups], others_opinion(key, groups))
+
+    return test

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from leaklab.audit.comparing import FEWEST_ITEMS
+from leaklab.audit.check import FEWEST_ITEMS
 from leaklab.audit.evidence import Evidence, Group
 from leaklab.data.groups import groups_of
 from leaklab.data.items import Item, normalised

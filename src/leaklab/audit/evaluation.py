@@ -1,4 +1,4 @@
-"""What a check can ask of a model that sits a set of items. Imports no torch."""
+"""What a check can ask of a model that is evaluated on a set of items. Imports no torch."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

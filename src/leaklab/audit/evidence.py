@@ -1,17 +1,38 @@
 """What the checks read: the values that each model got on each item. Imports no torch."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import log2
 from typing import Any
 
 import numpy as np
 
-from leaklab.audit.words import word_features
 from leaklab.data.items import Item, content_key, normalised
 from leaklab.data.marks import Mark
 
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|[^\w\s]")
+_COLUMNS = 1 << 15
 CORRECT, MARGIN = "correct", "margin"
 NO_ANSWER = "no_answer"
+
+
+def _features(item: Item) -> list[str]:
+    text = normalised(" ".join([item.context or "", item.question, *item.choices]))
+    return [*_WORD.findall(text), f"{len(item.choices)} choices", f"length {round(2 * log2(len(text) + 1))}"]
+
+
+def word_features(items: Sequence[Item]) -> Any:
+    """A sparse row of ones for each item, or None where a log gave no texts."""
+    if not any(item.question for item in items):
+        return None
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    hasher = HashingVectorizer(
+        analyzer=_features, n_features=_COLUMNS, binary=True, norm=None, alternate_sign=False
+    )
+    return hasher.transform(items)
 
 
 @dataclass(frozen=True)
@@ -68,7 +89,7 @@ class Group:
     subjects: np.ndarray
     units: np.ndarray  # repeats, and items on one passage, share a number, as they are not independent
     words: Any  # a sparse row for each item, or None if the texts are not known
-    # From the suspect's log: the samples that it left out, the metric that was read, and whether its marks
+    # From the suspect's log: the samples that it left out, the metric that was read, and whether its grades
     # are all wrong, or nearly, with nothing to bear that out.
     unscored: int = 0
     metric: str | None = None

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from leaklab.audit.comparing import others_opinion
+from leaklab.audit.check import others_opinion
 from leaklab.audit.evidence import CORRECT, MARGIN, Evidence
 from leaklab.data.items import Item
 from leaklab.stats.comparing import beyond, normal_scores
-from leaklab.stats.empirical import p_among
+from leaklab.stats.resampling import p_among
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A model whose weights we have, sitting a set of items."""
+"""Evaluating a model whose weights we have."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ _REFERENCE_CHARACTERS = 200
 
 
 class LocalEvaluation(Evaluation):
-    """Sits the exam as it is made. One pass gives both the choices' scores and the token statistics."""
+    """Answers the task as it is made. One pass gives both the choices' scores and the token statistics."""
 
     def __init__(self, model: str, scorer: Scorer, task: EvalTask, hardware: Hardware) -> None:
         self._scorer, self._task, self._hardware = scorer, task, hardware

@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 from scipy import special, stats
 
-from leaklab.audit.comparing import FEWEST_ITEMS, by_unit, others_opinion
+from leaklab.audit.check import FEWEST_ITEMS, by_unit, others_opinion
 from leaklab.audit.evidence import MARGIN, Group
 from leaklab.stats.comparing import p_higher
 

@@ -1,4 +1,4 @@
-"""From a model's sitting to its sheet of values, and a sheet as a file."""
+"""Each check's measurements of a model, item by item, and their file."""
 
 import json
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from leaklab.files.records import write_jsonl
 
 
 def measure(evaluation: Evaluation, *, brief: bool = False) -> Measurements:
-    """A `brief` sheet, which is all that a reference needs, costs no pass beyond the plain one."""
+    """`brief` measurements, which are all that a reference needs, cost no pass beyond the plain one."""
     values = {CORRECT: grades_of(evaluation.plain)}
     for check in CHECKS:
         wanted = check.measures_references if brief else bool(evaluation.sampled) or not check.thorough

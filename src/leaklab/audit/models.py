@@ -6,14 +6,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from leaklab.audit.endpoint_evaluation import EndpointEvaluation, most_requests
+from leaklab.audit.checks.thorough import CDD_SAMPLES
 from leaklab.audit.evaluation import Evaluation
 from leaklab.audit.evidence import Measurements
 from leaklab.audit.inputs import AuditSet
 from leaklab.audit.measuring import measure
+from leaklab.data.items import Item
+from leaklab.data.predictions import Prediction
+from leaklab.data.prompts import PromptProtocol
 from leaklab.files.errors import UserError
 from leaklab.models.endpoint import Endpoint
 from leaklab.models.endpoint_address import is_endpoint, key_envs
+from leaklab.models.grading import Grading, unanswered_warnings
 from leaklab.models.locating import locate
 from leaklab.models.spec import ModelSpec
 from leaklab.score.arguments import ModelArgs
@@ -23,8 +27,33 @@ from leaklab.score.prompting import DEFAULT_PROMPTING, PromptOptions
 if TYPE_CHECKING:
     from leaklab.models.grading import Grading
 
-
 DEFAULT_PARAPHRASER = "google/flan-t5-base"
+
+
+def most_requests(items: Sequence[Item], sampled: int, reworded: int, *, brief: bool) -> int:
+    if brief:
+        return len(items)
+    return len(items) + reworded + (len(items) + sampled if items[0].choices else CDD_SAMPLES * sampled)
+
+
+class EndpointEvaluation(Evaluation):
+    """It gives no token statistics."""
+
+    sees_option_order = True
+
+    def __init__(
+        self, endpoint: Endpoint, items: Sequence[Item], protocol: PromptProtocol, grading: Grading | None
+    ) -> None:
+        self._endpoint, self._protocol, self._grading = endpoint, protocol, grading
+        super().__init__(endpoint.name, items, self.answer(items))
+        self.warnings += unanswered_warnings(self.plain, endpoint.failures)
+
+    def answer(self, items: Sequence[Item]) -> list[Prediction]:
+        return self._endpoint.answer(items, self._protocol, self._grading)
+
+    def write(self, items: Sequence[Item], count: int, temperature: float) -> list[list[str]]:
+        assert self._grading is not None
+        return self._endpoint.sample(items, self._protocol, count, temperature, self._grading)
 
 
 @dataclass(frozen=True)

@@ -166,7 +166,7 @@ def _made_right(group: Group, other: Group) -> Group:
 
 
 def _filled(group: Group, other: Group, right: bool) -> Group:
-    """With an item for each unscored one in excess. It takes all but its mark from a scored one."""
+    """With an item for each unscored one in excess. It takes all but its grade from a scored one."""
     excess = max(round(group.unscored - _unscored_share(other) * (len(group) + group.unscored)), 0)
     scored = np.arange(len(group))
     added = len(group) + np.arange(excess)

@@ -73,7 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--metric",
         metavar="NAME",
-        help="the filter, metric, scorer, key or column with the marks; leaklab marks the replies again",
+        help="the filter, metric, scorer, key or column with the grades; leaklab judges the replies again",
     )
     some("--peers", "PATH", "the answers of five or more models about as strong")
     some("--peer-controls", "PATH", "the same models' answers to the controls")

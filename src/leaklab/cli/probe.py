@@ -15,7 +15,7 @@ _PASSED_ON = ("plaintext", "anchor", "public", "limit", "sample", "examples", "e
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("release", metavar="RELEASE", help="a folder that `leaklab seal` wrote")
-    add("--plaintext", metavar="BENCHMARK", required=True, help="what was sealed, to mark the attacks by")
+    add("--plaintext", metavar="BENCHMARK", required=True, help="what was sealed, to grade the attacks by")
     add("--anchor", metavar="MODEL", help="where the anchor is, if not where the release says")
     add(
         "--public",

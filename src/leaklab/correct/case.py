@@ -21,7 +21,7 @@ class DoesNotApply(UserError):
 
 @dataclass(frozen=True)
 class Case:
-    """`suspect` and `reference` are those models' stored responses to each of `exams`."""
+    """`suspect` and `reference` are those models' stored responses to each of `tasks`."""
 
     tasks: Mapping[str, EvalTask]
     suspect: Responses
@@ -52,6 +52,6 @@ class Case:
 
 
 class Mitigation(Protocol):
-    """It marks every scored item, and leaves the suspect as it found it. It never reads a right answer."""
+    """It grades every scored item, and leaves the suspect as it found it. It never reads a right answer."""
 
     def __call__(self, case: Case) -> Mitigated: ...

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from leaklab.correct.responses import HOLD, Response, Responses
-from leaklab.stats.empirical import p_among
+from leaklab.stats.resampling import p_among
 from leaklab.stats.tokens import loss_shed, lowest_mean
 
 

@@ -1,4 +1,4 @@
-"""What a mitigation makes of each item, and the paired difference of two sets of marks. Imports no torch."""
+"""What a mitigation makes of each item, and the paired difference of two sets of grades. Imports no torch."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace

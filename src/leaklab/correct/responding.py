@@ -1,4 +1,4 @@
-"""A model's responses to an exam: its answers, with what mitigations and detectors read."""
+"""A model's responses to a task: its answers, with what mitigations and detectors read."""
 
 from collections.abc import Sequence
 from dataclasses import replace

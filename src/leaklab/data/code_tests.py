@@ -1,4 +1,4 @@
-"""Marking HumanEval answers with OpenAI's own evaluator, which runs them."""
+"""Grading HumanEval answers with OpenAI's own evaluator, which runs them."""
 
 from collections.abc import Sequence
 

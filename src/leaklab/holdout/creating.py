@@ -17,10 +17,9 @@ from leaklab.data.reading.table import quoted
 from leaklab.files.display import Block, Result, TableText, percent
 from leaklab.files.errors import UserError, require_counts
 from leaklab.files.paths import full_path, shown_path
-from leaklab.holdout.card import new_canary
 from leaklab.holdout.folder import HoldoutFolder
 from leaklab.holdout.planting import USUAL_MARKS, usual_marks
-from leaklab.holdout.publishing import subjects_tell
+from leaklab.holdout.publishing import new_canary, subjects_tell
 from leaklab.holdout.rounds import (
     MARKED,
     SHOWN,

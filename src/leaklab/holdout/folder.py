@@ -11,8 +11,7 @@ from leaklab.data.items import save_items
 from leaklab.files.atomic import atomic_folder, check_writable, remove_leftovers, scratch_in, write_text
 from leaklab.files.errors import UserError, first_line
 from leaklab.files.records import write_jsonl, write_record
-from leaklab.holdout.harness_task import FOLDER
-from leaklab.holdout.publishing import QUESTIONS, publish
+from leaklab.holdout.publishing import FOLDER, QUESTIONS, publish
 from leaklab.holdout.rounds import Round, Terms
 from leaklab.holdout.store import CONTROLS, FILE_NAME, Store, create_store, open_store
 

@@ -57,7 +57,7 @@ class Endpoint:
     def answer(
         self, items: Sequence[Item], protocol: PromptProtocol, grading: Grading | None = None
     ) -> list[Prediction]:
-        """One request an item: for a letter, or with `marking` for free text."""
+        """One request an item: for a letter, or with `grading` for free text."""
         if grading is None:
             replies = self._replies(items, replace(protocol, format="letter"), 0.0, None)
             made = [_choice(item, reply) for item, reply in zip(items, replies, strict=True)]

@@ -27,7 +27,7 @@ _OBEYED = (
     "min_new_tokens",
 )
 _THINKING_TOKENS_PER_BATCH = 32_768
-_TAG_TOKENS = 32  # no mark of a thought takes more
+_TAG_TOKENS = 32  # no tag of a thought takes more
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Answer:
     text: str
     finished: bool  # False if it ran into `max_new_tokens`
     tokens: tuple[int, ...] = field(default=(), compare=False)
-    thought: str = field(default="", compare=False)  # as written, with its marks
+    thought: str = field(default="", compare=False)  # as written, with its tags
     is_thinking: bool = field(default=False, compare=False)  # it stopped before its thought had ended
 
 
@@ -46,7 +46,7 @@ def _refuse_broken_scores(_: Tensor, scores: Tensor) -> Tensor:
 
 
 class TextGenerator(nn.Module):
-    """Decodes under the scorer's protocol and shifter, until the model ends or writes one of `stops`.
+    """Decodes under the scorer's protocol and perturbation, until the model ends or writes one of `stops`.
 
     It is greedy at temperature 0, and otherwise samples from the whole vocabulary. With `grows`, a model
     that thinks first, or that shows its working in a chat, goes on past `max_new_tokens`.
@@ -173,13 +173,13 @@ class TextGenerator(nn.Module):
         return {"input_ids": tokens, **shifted}
 
     def is_thinking(self, prompt: list[int]) -> str:
-        """The mark of the thought that the prompt leaves open, if it does."""
+        """The tag of the thought that the prompt leaves open, if it does."""
         return open_tag(self.scorer.tokenizer.decode(prompt[-_TAG_TOKENS:]))
 
     def _may_end_thought(self, tokens: list[int]) -> bool:
         """Spares decoding the whole of a long thought at every step."""
         last = self.scorer.tokenizer.decode(tokens[-_TAG_TOKENS:])
-        return tokens[-1] in self._ends or any(mark in last for mark in THOUGHT_TAGS.values())
+        return tokens[-1] in self._ends or any(tag in last for tag in THOUGHT_TAGS.values())
 
     def answer(self, tokens: list[int], thinking: str) -> Answer:
         """`thinking` is what `is_thinking` gave for the prompt."""

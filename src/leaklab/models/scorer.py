@@ -51,14 +51,14 @@ class Scorer(nn.Module, ABC):
         self._position_limit = position_limit(model, tokenizer)
 
     def forward(self, batch: Batch, shift: Tensor | None = None) -> Tensor:
-        """`shift` [rows, tokens, width] is added to the token embeddings. By default it is the shifter's."""
+        """`shift` [rows, tokens, width] is added to the token embeddings. By default, `perturbation`'s."""
         return self._scores(
             batch, self.shift_for(batch.tokens, self._shiftable(batch)) if shift is None else shift
         )
 
     @contextmanager
     def perturbed_by(self, perturbation: nn.Module | None) -> Iterator[None]:
-        """`shifter` maps embeddings [rows, tokens, width] and a mask of those to move, to their shift."""
+        """It maps embeddings [rows, tokens, width] and a mask of those to move, to their shift."""
         before, self.perturbation = self.perturbation, perturbation
         try:
             yield

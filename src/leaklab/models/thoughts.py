@@ -1,4 +1,4 @@
-"""Where the thinking of a local model starts and ends, in the marks of each family of reasoning models."""
+"""Where the thinking of a local model starts and ends, in the tags of each family of reasoning models."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ THOUGHT_TAGS = {
 
 @dataclass(frozen=True)
 class Split:
-    """`thought` is as written, with its marks and the white space after it."""
+    """`thought` is as written, with its tags and the white space after it."""
 
     thought: str
     rest: str
@@ -20,20 +20,20 @@ class Split:
 
 
 def open_tag(prompt: str) -> str:
-    """The mark of a thought that the prompt has opened for the model, as R1's template does."""
-    return next((mark for mark in THOUGHT_TAGS if prompt.rstrip().endswith(mark)), "")
+    """The tag of a thought that the prompt has opened for the model, as R1's template does."""
+    return next((tag for tag in THOUGHT_TAGS if prompt.rstrip().endswith(tag)), "")
 
 
 def may_open_thought(written: str) -> bool:
-    return any(mark.startswith(written.lstrip()) for mark in THOUGHT_TAGS)
+    return any(tag.startswith(written.lstrip()) for tag in THOUGHT_TAGS)
 
 
 def split_thought(written: str, opened: str) -> Split | None:
     """None if the model does not think first. `written` must keep its special tokens."""
-    mark = opened or next((mark for mark in THOUGHT_TAGS if written.lstrip().startswith(mark)), "")
-    if not mark:
+    tag = opened or next((tag for tag in THOUGHT_TAGS if written.lstrip().startswith(tag)), "")
+    if not tag:
         return None
-    _, closed, rest = written.partition(THOUGHT_TAGS[mark])
+    _, closed, rest = written.partition(THOUGHT_TAGS[tag])
     rest = rest.lstrip()
     return Split(written[: len(written) - len(rest)], rest, not closed)
 

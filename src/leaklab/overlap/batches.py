@@ -35,7 +35,7 @@ class Batch:
 
 
 # Takes a batch, and the indices of the records to leave out.
-Generate = Callable[[Batch, Collection[int]], None]
+Write = Callable[[Batch, Collection[int]], None]
 
 
 class Part(Protocol):
@@ -48,7 +48,7 @@ class Part(Protocol):
 
     def batches(self) -> Iterator[Batch]: ...
 
-    def writer(self, path: Path) -> AbstractContextManager[Generate]: ...
+    def writer(self, path: Path) -> AbstractContextManager[Write]: ...
 
     def documents_in(self, path: Path) -> int:
         """Reads again what `writer` wrote, and counts it."""

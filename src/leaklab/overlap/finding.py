@@ -15,11 +15,10 @@ from leaklab.overlap.options import CorpusOptions
 from leaklab.overlap.outputs import check_outputs
 from leaklab.overlap.paraphrases import THRESHOLD, Paraphrases
 from leaklab.overlap.result import CAVEAT, METHOD, Match, OverlapResult, statement_of
-from leaklab.overlap.scanning import Tally, scan
+from leaklab.overlap.scanning import Tally, cores, scan
 from leaklab.overlap.searching import Search
 from leaklab.overlap.sources import Corpus
 from leaklab.overlap.targets import targets_of
-from leaklab.overlap.workers import cores
 
 
 def find_overlap(

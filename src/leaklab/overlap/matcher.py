@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-from leaklab.overlap.haystack import Haystack, Span
+from leaklab.overlap.folding import Haystack, Span
 from leaklab.overlap.targets import LONG_GRAM, SHORT_GRAM, SHORT_GRAM_SHARE, Target, grams
 
 # From the strongest evidence to the weakest.

@@ -11,7 +11,17 @@ FORMATS = ("text", "jsonl", "json", "csv")
 
 @dataclass(frozen=True)
 class CorpusOptions:
-    """None, or no `columns`, leaves a thing to be worked out. The last three are for the Hub."""
+    """How to read a corpus, where that cannot be worked out.
+
+    Args:
+        columns: search only these, such as `text` or `messages.content`; by default every string.
+        format: how to read text files: text, jsonl, json or csv.
+        encoding: of lines that are not UTF-8, such as cp1252.
+        bad_lines_as_text: search broken JSON lines as text, and carry on.
+        config: a Hub data set's config.
+        split: a Hub data set's split; by default all of them.
+        revision: a Hub data set's branch, tag or commit.
+    """
 
     columns: Sequence[str] = ()
     format: str | None = None

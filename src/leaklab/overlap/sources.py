@@ -3,18 +3,49 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from leaklab.data.reading.hub import is_hub_id
 from leaklab.files.errors import UserError
-from leaklab.files.opening import DATA_SUFFIXES, NotData, data_suffix, read_errors
+from leaklab.files.opening import DATA_SUFFIXES, NotData, data_suffix, open_file, read_errors
 from leaklab.files.paths import user_path
+from leaklab.files.text import Text
 from leaklab.overlap.batches import Batch, Part
-from leaklab.overlap.formats import open_part
+from leaklab.overlap.json_parts import JsonValues, is_wrapped_line
 from leaklab.overlap.options import CorpusOptions
+from leaklab.overlap.text_parts import Delimited, JsonLines, PlainLines, TextPart
 
+_TEXTS: dict[str, type[TextPart]] = {
+    "text": PlainLines,
+    "jsonl": JsonLines,
+    "json": JsonValues,
+    "csv": Delimited,
+}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 # What describes a data set, and is no part of it.
 _PAPERWORK = re.compile(r"(readme|licen[sc]e)(\.\w+)?|(dataset_infos?|dataset_dict|state)\.json", re.I)
+
+
+@contextmanager
+def open_part(path: Path, options: CorpusOptions) -> Iterator[Part]:
+    with open_file(path, held=False) as opened:
+        if opened.kind in ("Parquet", "Arrow"):
+            from leaklab.overlap.table_parts import TableFile  # pyarrow is slow to import
+
+            yield TableFile(opened)
+            return
+        if opened.kind != "text":
+            raise opened.refusal()
+        text = Text(opened, options.encoding, "--corpus-encoding")
+        # Real text holds a stray control character now and then; other files are full of them.
+        if len(_CONTROL.findall(text.start)) > max(2, len(text.start) / 50):
+            refusal = UserError if opened.suffix in DATA_SUFFIXES else NotData
+            raise refusal(f"{path} is not text, JSON, CSV, Parquet or Arrow.")
+        form = text.format(otherwise="text")
+        if form == "jsonl" and is_wrapped_line(text.start) and not options.bad_lines_as_text:
+            form = "json"
+        yield _TEXTS[options.format or form](opened, text)
 
 
 class Corpus:
@@ -42,7 +73,7 @@ class Corpus:
     def batches(self) -> Iterator[tuple[Path, Part, Batch]]:
         """Each with its part, and the part's place in a folder."""
         if self.path is None:
-            from leaklab.overlap.hub_parts import hub_splits
+            from leaklab.overlap.table_parts import hub_splits
 
             for name, split in hub_splits(self.name, self._options).items():
                 yield from ((Path(f"{name}.parquet"), split, batch) for batch in split.batches())

@@ -1,4 +1,4 @@
-"""Parquet and Arrow files."""
+"""Parquet and Arrow files, and data sets on the Hub, which are streamed and never stored."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -10,10 +10,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from leaklab.files.columnar import open_columnar
+from leaklab.data.reading.hub import hub_errors
+from leaklab.data.reading.splits import choose_split
+from leaklab.files.columnar import ROWS_PER_READ, open_columnar
 from leaklab.files.errors import UserError, first_line
 from leaklab.files.opening import Opened, open_file, packed
-from leaklab.overlap.batches import BATCH_SIZE, Batch, Generate, Records
+from leaklab.overlap.batches import BATCH_SIZE, Batch, Records, Write
+from leaklab.overlap.options import CorpusOptions
 
 _ROW_GROUP_BYTES = 1 << 25
 _SEARCHED_TYPES = re.compile(r"string|binary|json|int\d")
@@ -47,7 +50,7 @@ class Tables:
         yield Batch(Records(self.name, "values", [], []), self._schema.empty_table())
 
     @contextmanager
-    def writer(self, path: Path) -> Iterator[Generate]:
+    def writer(self, path: Path) -> Iterator[Write]:
         waiting: list[Any] = []
         size = 0
 
@@ -105,3 +108,42 @@ class TableFile(Tables):
 def _values(table: Any) -> list[Any]:
     wanted = [at for at, field in enumerate(table.schema) if _SEARCHED_TYPES.search(str(field.type))]
     return list(table.select(wanted).to_pylist())
+
+
+class HubSplit(Tables):
+    def __init__(self, hub_id: str, split: str, rows: Any) -> None:
+        super().__init__(f"{hub_id} ({split})")
+        self._hub_id, self._rows = hub_id, rows
+
+    def tables(self) -> Iterator[Any]:
+        with _hub_errors(self._hub_id):
+            for table in self._rows.with_format("arrow").iter(ROWS_PER_READ):
+                self._schema = self._schema or table.schema
+                yield table
+
+
+def hub_splits(hub_id: str, options: CorpusOptions) -> dict[str, HubSplit]:
+    """Every split, unless one is asked for: a model may have been trained on any of them."""
+    import datasets
+
+    with _hub_errors(hub_id):
+        splits = datasets.load_dataset(hub_id, options.config, revision=options.revision, streaming=True)
+        names = [str(name) for name in splits]
+        if options.split:
+            names = [choose_split(hub_id, names, options.split)]
+    return {name: HubSplit(hub_id, name, splits[name]) for name in names}
+
+
+@contextmanager
+def _hub_errors(hub_id: str) -> Iterator[None]:
+    """The benchmark reader's explanations, with the corpus's flags in them."""
+    try:
+        with hub_errors(hub_id):
+            yield
+    except UserError as error:
+        message = (
+            str(error).replace("--data-revision", "--corpus-revision").replace("--split", "--corpus-split")
+        )
+        if "Config name is missing" in message:
+            message = f"{hub_id} has several configs. Choose one with --corpus-config."
+        raise UserError(message) from error

@@ -11,7 +11,7 @@ from typing import Any
 from leaklab.files.delimited import SEPARATOR_LINE, Dialect, delimited_rows, find_dialect, head_of
 from leaklab.files.opening import Opened, open_file, packed
 from leaklab.files.text import BOM, Text, line_blocks
-from leaklab.overlap.batches import BATCH_SIZE, Batch, Generate, Records
+from leaklab.overlap.batches import BATCH_SIZE, Batch, Records, Write
 from leaklab.overlap.documents import PADDING, count_documents
 
 _MARGIN = 1 << 14
@@ -32,7 +32,7 @@ class TextPart:
         return self._batches(self._text)
 
     @contextmanager
-    def writer(self, path: Path) -> Iterator[Generate]:
+    def writer(self, path: Path) -> Iterator[Write]:
         def write(batch: Batch, dropped: Collection[int]) -> None:
             file.write(self._text.encoded(self._kept(batch.stored, dropped)))
 

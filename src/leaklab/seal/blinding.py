@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from leaklab.data.items import Item
-from leaklab.files.records import write_jsonl
+from leaklab.files.records import read_jsonl, write_jsonl
 from leaklab.seal.encoding import Asked
 
 # The order of 20 items holds 61 bits, and so confirms a guess at all of them as well as a hash does.
@@ -43,5 +43,4 @@ def save_ids(path: Path, ids: dict[str, str]) -> None:
 
 
 def is_ids_file(path: Path) -> bool:
-    with path.open(encoding="utf-8") as lines:
-        return all(isinstance(row, dict) and [*row] == ["release_id", "id"] for row in map(json.loads, lines))
+    return all(isinstance(row, dict) and [*row] == ["release_id", "id"] for row in read_jsonl(path))

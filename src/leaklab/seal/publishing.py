@@ -90,7 +90,7 @@ def _attacked(
     curation: "Curation", hardware: Hardware, public: Callable[[], list[Item]], *, quickly: bool
 ) -> tuple[dict[str, Any], str | None]:
     """What the attacks find on a sample, and why the release counts as readable if it does."""
-    from leaklab.seal.readability import attack_sample, is_readable
+    from leaklab.seal.probing import attack_sample, is_readable
     from leaklab.seal.sealing import Sealer
     from leaklab.seal.template import Template
 

@@ -58,7 +58,7 @@ class Reader:
 
     @torch.no_grad()
     def write(self, items: Sequence[Sealed], text_generator: TextGenerator) -> list[Answer]:
-        """Greedily. `writer` says where an answer ends."""
+        """Greedily. `text_generator` says where an answer ends."""
         thinking = text_generator.is_thinking(self.template.closing(items[0].entry))
 
         def written(batch: Sequence[Sealed], most: int) -> list[Answer]:

@@ -96,7 +96,7 @@ def remembered(decoder: Decoder, past: Past | None, states: Tensor, positions: T
 def continued(
     decoder: Decoder, prefixes: Sequence[Prefix], start: list[int], is_done: Callable[[int, list[int]], bool]
 ) -> list[list[int]]:
-    """The likeliest tokens after each cue and `start`, until `is_done` says so of the row and its tokens."""
+    """The likeliest tokens after each prefix and `start`, until `is_done` holds of the row and its tokens."""
     done, past, paths = _run(decoder, prefixes, [[start]] * len(prefixes), record=True)
     positions = torch.zeros(done.output.shape[:2], dtype=torch.long)
     real = torch.zeros_like(positions, dtype=torch.bool)

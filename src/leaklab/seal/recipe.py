@@ -13,7 +13,18 @@ _PYRAMID_TOP = 1 / 20
 
 @dataclass
 class Recipe:
-    """The defaults keep everything, in float16. docs/sealing.md says what each field does."""
+    """What a release keeps of each cache. The defaults keep everything, in float16.
+
+    Args:
+        keep: the share of each question's positions that is stored.
+        retention: which ones: snapkv or pyramidkv.
+        drop_template: let readers run "Answer:" themselves.
+        bits: for each number: 32, 16, 8, 4, 3 or 2.
+        drop_layers: leave out so many of the lowest layers.
+        merge: store the mean of every so many positions.
+        noise: add so many standard deviations of each channel.
+        learn: steps that train what is left to give the anchor's own answer.
+    """
 
     keep: float = 1.0
     retention: str = "snapkv"

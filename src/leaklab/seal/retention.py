@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from leaklab.data.predictions import Prediction, count_correct
-from leaklab.stats.intervals import wilson
-from leaklab.stats.ratios import ratio_interval
+from leaklab.stats.intervals import ratio_interval, wilson
 
 
 def alike(first: Sequence[Prediction], second: Sequence[Prediction]) -> list[bool]:

@@ -1,6 +1,7 @@
-"""One-sided tests that one set of items scores higher than another, and what they can detect."""
+"""One-sided tests that a set of items, or a model, scores higher than others, and what they can detect."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
@@ -29,7 +30,7 @@ def beyond(scores: np.ndarray, covariate: np.ndarray | None) -> np.ndarray:
 def p_higher(first: np.ndarray, second: np.ndarray, covariate: np.ndarray | None = None) -> float:
     """How often a random split of both sets would favour the first this much.
 
-    Two-valued marks get Fisher's exact test, and all else van der Waerden's. `covariate` runs through the
+    Two-valued grades get Fisher's exact test, and all else van der Waerden's. `covariate` runs through the
     first set and then the second, and takes out of the scores what it explains.
     """
     pooled, size = np.concatenate([first, second]), len(first)
@@ -75,3 +76,37 @@ def detectable_gap(accuracy: float, items: float, controls: float, alpha: float)
         under_leak = sqrt(high * (1 - high) / items + low * (1 - low) / controls)
         gap = (gap + z_alpha * under_null + z_power * under_leak + (1 / items + 1 / controls) / 2) / 2
     return min(float(gap), 1.0)
+
+
+@dataclass(frozen=True)
+class Excess:
+    """How far above the line it is, with the standard error of that for a model like the others."""
+
+    size: float
+    error: float
+    freedom: int
+
+    @property
+    def p_value(self) -> float:
+        return float(special.stdtr(self.freedom, -self.size / self.error))
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        half = float(special.stdtrit(self.freedom, (1 + level) / 2)) * self.error
+        return self.size - half, self.size + half
+
+    def detectable(self, alpha: float) -> float:
+        return float(special.stdtrit(self.freedom, POWER) - special.stdtrit(self.freedom, alpha)) * self.error
+
+
+def excess(x: np.ndarray, y: np.ndarray, least_variance: float) -> Excess:
+    """The first point, against a prediction interval from the rest.
+
+    Models scatter about such a line by more than the draw of items explains, so the scatter is estimated
+    from them. `least_variance` is what that draw alone would give, in case a few happen to line up.
+    """
+    count, across, up = len(x) - 1, x - x[1:].mean(), y - y[1:].mean()
+    spread = float(across[1:] @ across[1:])
+    slope, leverage = (across[1:] @ up[1:] / spread, across[0] ** 2 / spread) if spread > 1e-12 else (0, 0)
+    above = up - slope * across
+    variance = max(float(above[1:] @ above[1:]) / (count - 2), least_variance)
+    return Excess(float(above[0]), sqrt(variance * (1 + 1 / count + leverage)), count - 2)

@@ -1,8 +1,10 @@
-"""Intervals for accuracies that keep their coverage near 0 and 1, where teachers score."""
+"""Intervals for accuracies, which keep their coverage near 0 and 1, and for ratios of totals."""
 
 from collections.abc import Sequence
 from math import hypot, sqrt
 from statistics import NormalDist, fmean
+
+import numpy as np
 
 
 def wilson(correct: float, items: int, level: float = 0.95) -> tuple[float, float]:
@@ -21,7 +23,7 @@ def newcombe(first: tuple[float, int], second: tuple[float, int], level: float =
 
 
 def paired(first: Sequence[float], second: Sequence[float], level: float = 0.95) -> tuple[float, float]:
-    """For the mean of `first` minus `second`, which are marks from 0 to 1 on the same items.
+    """For the mean of `first` minus `second`, which are grades from 0 to 1 on the same items.
 
     It adds one gain and one loss (Bonett and Price, 2012), so it keeps its coverage where few items change.
     """
@@ -49,3 +51,19 @@ def folded(interval: tuple[float, float]) -> tuple[float, float]:
     """The interval of the absolute value."""
     low, high = interval
     return max(low, -high, 0.0), max(-low, high)
+
+
+def ratio_interval(
+    above: Sequence[float], below: Sequence[float], level: float = 0.95
+) -> tuple[float, float] | None:
+    """Fieller's interval. None where the lower total is not clearly above zero, which leaves it unbounded."""
+    if len(above) < 2:
+        return None
+    top, bottom = float(np.mean(above)), float(np.mean(below))
+    z = NormalDist().inv_cdf((1 + level) / 2)
+    (top_spread, shared), (_, bottom_spread) = z * z * np.cov(above, below) / len(above)
+    a, b, c = bottom * bottom - bottom_spread, top * bottom - shared, top * top - top_spread
+    if a <= 0 or bottom <= 0:
+        return None
+    half = max(b * b - a * c, 0.0) ** 0.5
+    return float((b - half) / a), float((b + half) / a)

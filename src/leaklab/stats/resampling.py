@@ -1,4 +1,4 @@
-"""One-sided tests and intervals that resample whole units, such as tasks. Each is seeded, so it repeats."""
+"""One-sided tests and intervals from the data's own distribution. They are seeded, and need no scipy."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -8,6 +8,12 @@ import numpy as np
 _MOST_ENUMERATED = 16
 _ROUNDS, _DRAWS_AT_ONCE, _BOOTSTRAPS = 100, 1000, 2000
 _TIE = 1e-9
+
+
+def p_among(scores: Sequence[float] | np.ndarray, controls: Sequence[float] | np.ndarray) -> np.ndarray:
+    """For each score, (1 + how many controls score as high) / (n + 1)."""
+    as_high = len(controls) - np.searchsorted(np.sort(controls), scores, side="left")
+    return np.asarray((1 + as_high) / (len(controls) + 1))
 
 
 def p_sign_flip(differences: Sequence[float]) -> float:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from leaklab.data.logs.harness_docs import items_in
+from leaklab.data.logs.harness_samples import items_in
 from leaklab.data.logs.matching import match
 from leaklab.data.reading import read_benchmark
 

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from leaklab.agents.conditions import CONDITIONS
-from leaklab.agents.runs import DONE, SAID, SHOWN, Logged, Turn
-from leaklab.agents.texts import all_text
+from leaklab.agents.runs import DONE, SAID, SHOWN, Logged, Turn, all_text
 from leaklab.data.logs.documents import shaped_as
 from leaklab.data.logs.inspect_files import InspectLog, text_of
 from leaklab.data.logs.inspect_scores import grade_in
-from leaklab.data.predictions import Unanswered
+from leaklab.data.predictions import OUT_OF_TOKENS, Unanswered
 
 
 def inspect_runs(path: Path, log: InspectLog) -> Iterator[Logged]:
@@ -33,7 +32,7 @@ def inspect_runs(path: Path, log: InspectLog) -> Iterator[Logged]:
 
 def _unanswered(sample: Mapping[str, Any]) -> Unanswered | None:
     choices = (sample.get("output") or {}).get("choices") or ()
-    is_cut = any(choice.get("stop_reason") in ("max_tokens", "model_length") for choice in choices)
+    is_cut = any(choice.get("stop_reason") in OUT_OF_TOKENS for choice in choices)
     return "failed" if sample.get("error") else "cut_off" if is_cut else None
 
 

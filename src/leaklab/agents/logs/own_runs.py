@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from leaklab.agents.conditions import CONDITIONS
-from leaklab.agents.runs import DONE, SAID, SHOWN, Logged, Turn
-from leaklab.agents.texts import all_text
+from leaklab.agents.runs import DONE, SAID, SHOWN, Logged, Turn, all_text
 from leaklab.data.logs.documents import number_in
 from leaklab.data.predictions import Unanswered
 from leaklab.files.errors import UserError

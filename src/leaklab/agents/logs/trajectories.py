@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from leaklab.agents.runs import DONE, SAID, SHOWN, Logged, Turn
-from leaklab.agents.texts import all_text
+from leaklab.agents.runs import DONE, SAID, SHOWN, Logged, Turn, all_text
 from leaklab.data.logs.documents import number_in, read_document
 from leaklab.data.logs.inspect_files import text_of
 from leaklab.files.errors import UserError

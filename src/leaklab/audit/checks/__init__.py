@@ -1,31 +1,11 @@
-"""One module a check."""
+"""Every check, in a module for each family."""
 
-from leaklab.audit.checks import (
-    accuracy,
-    answer_likelihood,
-    cdd,
-    constat,
-    item_order,
-    margin,
-    marks,
-    min_k,
-    min_k_plus,
-    option_order,
-    paraphrase_gap,
-    peers,
-    question_blind,
-    reference_loss,
-    subsets,
-    wrong_keys,
-    zlib_ratio,
-)
+from leaklab.audit.checks import answers, likelihood, peers, thorough
 
 # The first of these that counts in an audit is its primary test.
-CHECKS = tuple(
-    module.CHECK
-    for module in (
-        *(margin, accuracy, marks, constat, peers, wrong_keys, question_blind, subsets),
-        *(answer_likelihood, reference_loss, zlib_ratio, min_k, min_k_plus),
-        *(option_order, paraphrase_gap, item_order, cdd),
-    )
+CHECKS = (
+    *(answers.MARGIN_CHECK, answers.ACCURACY, answers.MARKS, peers.CONSTAT, peers.PEERS, peers.WRONG_KEYS),
+    *(answers.QUESTION_BLIND, answers.SUBSETS, likelihood.ANSWER_LIKELIHOOD, likelihood.REFERENCE_LOSS),
+    *(likelihood.ZLIB_RATIO, likelihood.MIN_K, likelihood.MIN_K_PLUS),
+    *(thorough.OPTION_ORDER, thorough.PARAPHRASE_GAP, thorough.ITEM_ORDER, thorough.CDD),
 )

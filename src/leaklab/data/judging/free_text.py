@@ -1,4 +1,4 @@
-"""Marking a written answer: each reference is compared as a number, as mathematics or as words."""
+"""Grading a written answer: each reference is compared as a number, as mathematics or as words."""
 
 import re
 from collections.abc import Sequence
@@ -61,8 +61,8 @@ def _is_a_name(number: str, question: str) -> bool:
 def _against(text: str, reference: str, judge: str, question: str) -> Graded:
     is_name = judge == "exact" and _is_a_name(reference.strip(), question)
     if judge == "number" or (reference_quantity(reference) and not is_name):
-        marked = _as_number(text, reference, question, does_algebra=judge == "math")
-        return marked if marked.answer or judge != "exact" else _as_words(text, reference, question)
+        graded = _as_number(text, reference, question, does_algebra=judge == "math")
+        return graded if graded.answer or judge != "exact" else _as_words(text, reference, question)
     if reference_quantity(in_digits := words_as_digits(reference)) and not is_name:  # "eleven"
         as_number = _as_number(text, in_digits, question, does_algebra=False)
         return as_number if as_number.right else _as_words(text, reference, question)
@@ -85,8 +85,8 @@ def grade_text(reply: str, references: Sequence[str], judge: str, question: str 
     """
     best = Graded(None, False)
     if text := final_part(reply):
-        marks = [_against(text, reference, judge, question) for reference in references or [""]]
-        best = max(marks, key=lambda marked: (marked.right, marked.answer is not None))
+        grades = [_against(text, reference, judge, question) for reference in references or [""]]
+        best = max(grades, key=lambda graded: (graded.right, graded.answer is not None))
     # A reference may itself hold tags, a refusal or a change of mind.
     return Graded(reply.strip(), True) if not best.right and is_verbatim(reply, references) else best
 

@@ -81,7 +81,7 @@ def default_stops(items: Sequence[Item], judge: str) -> list[str]:
 
 
 def standalone_source() -> str:
-    """Python that defines `mark_text` without leaklab, so that another tool can mark alike."""
+    """Python that defines `grade_text` without leaklab, so that another tool can grade alike."""
     modules = (commitment, spellings, quantities, words, numbers, maths, free_text)
     source = "\n\n".join(map(inspect.getsource, modules))
     return re.sub(r"^from leaklab\S+ import (?:\([^)]*\)|.*)\n", "", source, flags=re.MULTILINE)

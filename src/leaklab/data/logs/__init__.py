@@ -1,11 +1,11 @@
 """Other tools' logs, and our own prediction files, read into one record.
 
-`sources` tells the kinds of file apart, and each kind has its reader. `metrics` picks the marks to read,
+`sources` tells the kinds of file apart, and each kind has its reader. `metrics` picks the grades to read,
 and `comparing` puts logs side by side.
 """
 
-from leaklab.data.logs.comparing import aligned, require_same_protocol
 from leaklab.data.logs.log import Log
+from leaklab.data.logs.matching import aligned, require_same_protocol
 from leaklab.data.logs.metrics import by_one_metric
 from leaklab.data.logs.sources import find_logs, read_logs
 

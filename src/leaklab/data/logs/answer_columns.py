@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from leaklab.data.judging import choice_in
 from leaklab.data.reading import vocabulary
+from leaklab.data.reading.answers import Numbered, Numbering, likely_numberings
 from leaklab.data.reading.drafts import Draft
-from leaklab.data.reading.numbering import Numbered, Numbering, likely_numberings
 from leaklab.data.reading.readings import Readings, readings_of
 from leaklab.files.errors import UserError
 

@@ -9,8 +9,7 @@ from string import ascii_uppercase
 from leaklab.data.items import Item
 from leaklab.data.judging import default_judge
 from leaklab.data.logs.answer_columns import are_grades, read_choices
-from leaklab.data.logs.answer_owners import by_owner
-from leaklab.data.logs.answer_rows import AnswerRow, answer_rows, options_for
+from leaklab.data.logs.answer_rows import AnswerRow, answer_rows, by_owner, options_for
 from leaklab.data.logs.documents import number_in, shaped_as
 from leaklab.data.logs.log import Answered, Log, log_of
 from leaklab.data.logs.matching import joined, new_places
@@ -18,9 +17,8 @@ from leaklab.data.logs.replies import judged_in_log, stated_reason
 from leaklab.data.predictions import Prediction, unanswered
 from leaklab.data.reading import Benchmark
 from leaklab.data.reading.answers import answers_are_hidden
-from leaklab.data.reading.assembly import assemble
+from leaklab.data.reading.assembly import assemble, unique_ids
 from leaklab.data.reading.choices import Choices
-from leaklab.data.reading.identity import unique_ids
 from leaklab.data.reading.table import Table, listed
 from leaklab.files.errors import UserError
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from leaklab.data.logs.comparing import NONE
 from leaklab.data.logs.documents import read_document, shaped_as
 from leaklab.data.logs.harness_samples import HARNESS, TaskSamples
 from leaklab.data.logs.log import Log, Scored, log_of
+from leaklab.data.logs.matching import NONE
 from leaklab.data.reading.table import listed
 
 _STAMP = re.compile(r"_(\d{4}-\d\d-\d\dT\d\d[-:]\d\d[-:]\d\d(?:\.\d+)?)")

@@ -1,28 +1,63 @@
-"""One task's `samples_*.jsonl` from lm-evaluation-harness. The marks are the harness's own."""
+"""One task's `samples_*.jsonl` from lm-evaluation-harness. The grades are the harness's own."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import isnan
 from string import ascii_uppercase
 from typing import Any
 
-from leaklab.data.items import Item
+from leaklab.data.items import Item, normalised
 from leaklab.data.judging import choice_in
 from leaklab.data.logs.documents import number_in, shaped_as
-from leaklab.data.logs.harness_docs import items_in
 from leaklab.data.logs.log import Answered, NoLog, Scored
 from leaklab.data.logs.metrics import KNOWN_METRICS
 from leaklab.data.logs.replies import why_unanswered
 from leaklab.data.predictions import Prediction, unanswered
 from leaklab.data.reading.cells import parse_literal
+from leaklab.data.reading.drafts import Drafter
+from leaklab.data.reading.layout import find_layout
+from leaklab.data.reading.options import DEFAULT_OPTIONS
+from leaklab.data.reading.published import in_plain_rows
 from leaklab.data.reading.table import Row, RowError, Table, column_key, is_blank, listed
+from leaklab.files.errors import UserError
 
 HARNESS = "lm-evaluation-harness"
 _NO_FILTER, _NOTHING_EXTRACTED = "none", "[invalid]"
 _LABEL = re.compile(r"\(?(?:[A-Za-z]|\d\d?)[).]?")
+
+
+def items_in(docs: Sequence[Mapping[str, Any]], prompts: Sequence[str]) -> list[Item]:
+    """With no ids or answers, and with choices only where the row has them in order."""
+    table, drafted = Table("docs"), {}
+    for place, doc in enumerate(docs):
+        table.add_record(str(place), doc)
+    with suppress(UserError):  # a task may name its columns anything
+        plain, _ = in_plain_rows(table, DEFAULT_OPTIONS)
+        if len(plain.rows) == len(table.rows):  # a row of several questions is still one sample
+            table = plain
+        layout = find_layout(table, DEFAULT_OPTIONS)
+        drafter = Drafter(table, replace(layout, wrong=(), answer=None, id=None), DEFAULT_OPTIONS)
+        for row in table.rows:
+            with suppress(RowError):
+                draft = drafter.draft(row)
+                choices = tuple(draft.choices.texts)
+                drafted[int(row.place)] = Item(
+                    "", draft.question, choices, None, draft.context, draft.subject
+                )
+    return [_as_asked(drafted.get(place), docs[place], prompt) for place, prompt in enumerate(prompts)]
+
+
+def _as_asked(item: Item | None, doc: Mapping[str, Any], prompt: str) -> Item:
+    if item and (item.question in prompt or normalised(item.question) in normalised(prompt)):
+        return item
+    shown = [text.strip() for text in doc.values() if isinstance(text, str) and text.strip() in prompt]
+    longest = max(shown, key=len, default="")
+    if item and 2 * len(longest) <= len(item.question):  # the task has reworded it, as by filling a gap
+        return item
+    return replace(item or Item("", ""), question=longest if " " in longest else prompt.strip())
 
 
 @dataclass(frozen=True)
@@ -91,7 +126,7 @@ def _by_filter(table: Table) -> dict[str, dict[str, Row]]:
 
 
 def _grade_columns(rows: dict[str, Row], metrics: Sequence[str]) -> dict[str, dict[str, bool]]:
-    """The metrics that are 0 or 1 wherever they have a value, each with the marks that it gives."""
+    """The metrics that are 0 or 1 wherever they have a value, each with the grades that it gives."""
     columns = {}
     for metric in metrics:
         cells = {id_: row.cells.get(column_key(metric)) for id_, row in rows.items()}
@@ -114,7 +149,7 @@ def _answered(
         if grades := columns.get(metric):
             own = [samples[id_] if metric == "acc" else _per_character(samples[id_]) for id_ in grades]
             found[metric] = _chosen(own, [items[id_] for id_ in grades], list(grades.values()))
-    if not found and not has_acc:  # the choices are marked by their targets
+    if not found and not has_acc:  # the choices are graded by their targets
         found["acc"] = _chosen(list(samples.values()), [items[id_] for id_ in samples], None)
     return found
 

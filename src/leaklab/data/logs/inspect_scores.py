@@ -9,10 +9,10 @@ from typing import Any
 
 from leaklab.data.items import Item
 from leaklab.data.judging import choice_in
-from leaklab.data.logs.comparing import NONE
 from leaklab.data.logs.documents import number_in, shaped_as
 from leaklab.data.logs.inspect_files import InspectLog, text_of
 from leaklab.data.logs.log import Answered, Log, NoLog, Scored, log_of
+from leaklab.data.logs.matching import NONE
 from leaklab.data.logs.replies import why_unanswered
 from leaklab.data.predictions import OUT_OF_TOKENS, Prediction, Unanswered
 from leaklab.data.reading.table import listed
@@ -24,7 +24,7 @@ _SHOTS = re.compile(r"(?:n|num)?_?(?:few_?)?shots?")
 # A score's `reason`, where the fault was not the model's and where it was.
 _NOT_SCORED = ("grader_failed", "scoring_failed", "excluded")
 _NOT_ANSWERED = ("invalid_response_format", "refusal", "no_response")
-_NO_GRADE = "Grade not found in model output"  # older versions mark such a sample wrong
+_NO_GRADE = "Grade not found in model output"  # older versions grade such a sample wrong
 
 
 @dataclass(frozen=True)

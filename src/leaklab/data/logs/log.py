@@ -11,12 +11,12 @@ Answered = tuple[Item, Prediction]
 
 
 class NoLog(UserError):
-    """A file that marks no answer right or wrong. In a folder with others that do, it is only a warning."""
+    """A file that grades no answer right or wrong. In a folder with others that do, it is only a warning."""
 
 
 @dataclass(frozen=True)
 class Scored:
-    """The samples that one metric marked, and how many it did not. One such as F1 marks none."""
+    """The samples that one metric graded, and how many it did not. One such as F1 grades none."""
 
     answered: list[Answered]
     unscored: int = 0
@@ -26,11 +26,11 @@ class Scored:
 
 @dataclass(frozen=True)
 class Log:
-    """`predictions` follow `items`, and all are marked. An item whose text is not known has only its id.
+    """`predictions` follow `items`, and all are graded. An item whose text is not known has only its id.
 
     `protocol` has what the log says of `shots`, `template`, `chat template`, `system instruction` and
     `filter`. Either every prediction has `scores` or none has. `unscored` counts the samples that were left
-    out for want of a mark. Until one is chosen as its `metric`, `metrics` has each way to read the marks.
+    out for want of a grade. Until one is chosen as its `metric`, `metrics` has each way to read the grades.
     """
 
     model: str
@@ -66,7 +66,7 @@ def log_of(
     protocol: dict[str, str],
     warnings: Iterable[str],
 ) -> Log:
-    """`answered` may be by metric. The one that marked most then stands in, until one is chosen."""
+    """`answered` may be by metric. The one that graded most then stands in, until one is chosen."""
     metrics = answered if isinstance(answered, Mapping) else {}
     pairs = (
         max((scored.answered for scored in metrics.values()), key=len)

@@ -1,4 +1,4 @@
-"""Which of a log's metrics holds its marks.
+"""Which of a log's metrics holds its grades.
 
 A metric is named as lm-evaluation-harness names it, `exact_match,flexible-extract`, or by Inspect's scorer,
 as `match` or `key,scorer`, or by its column. The choice never looks at the gap between two logs.
@@ -22,14 +22,14 @@ KNOWN_METRICS = (
 )
 _KNOWN_KEYS = frozenset(map(column_key, KNOWN_METRICS))
 _LEAST_AGREEMENT = 0.8
-_LOPSIDED = 0.1  # a metric with so few marks of one kind tells next to no replies apart
+_LOPSIDED = 0.1  # a metric with so few grades of one kind tells next to no replies apart
 
 
 def by_one_metric(logs: Sequence[Log], wanted: str | None = None, deciding: int | None = None) -> list[Log]:
     """The logs, read by the same metric wherever they have it.
 
     Args:
-        wanted: a metric's name or a part of it, or `OWN_JUDGE` to mark the replies again.
+        wanted: a metric's name or a part of it, or `OWN_JUDGE` to grade the replies again.
         deciding: how many of the first logs have a say, if not all. Peers follow the suspect.
     """
     if wanted == OWN_JUDGE:
@@ -96,7 +96,7 @@ def _read_by(log: Log, name: str, is_guess: bool) -> Log:
 
 
 def _by_own_judge(log: Log) -> Log:
-    if not log.metrics:  # a table, which that judge has marked
+    if not log.metrics:  # a table, which that judge has graded
         return log
     answered = list(zip(log.items, log.predictions, strict=True))
     if not can_judge(answered):
@@ -124,10 +124,10 @@ def _holding_grades(logs: Sequence[Log], names: Sequence[str]) -> str:
     telling = [name for name in alive if not _is_lopsided(grades[name])]
     # A usual name does not outweigh a metric that tells replies apart where it does not.
     likely = [name for name in telling or alive if name in known]
-    # The only one that marks, unless the marks were meant to come from another.
+    # The only one that grades, unless the grades were meant to come from another.
     if len(names) == 1 and telling and not any(_is_known(name) for name in logs[0].metrics):
         return names[0]
-    # One metric under several filters, or several that mark alike.
+    # One metric under several filters, or several that grade alike.
     if likely and all(
         name.partition(",")[0] == likely[0].partition(",")[0] or grades[name] == grades[likely[0]]
         for name in likely
@@ -149,7 +149,7 @@ def _answers(scored: Scored) -> int:
 
 
 def _agreement(logs: Sequence[Log], grades: dict[str, list[dict[str, bool]]]) -> dict[str, float]:
-    """The overlap (Dice's) of the replies that each metric marks right with those that our judge does."""
+    """The overlap (Dice's) of the replies that each metric grades right with those that our judge does."""
     judge = {(at, id_): right for at, log in enumerate(logs) for id_, right in judged_sample(log).items()}
 
     def overlap(own: list[dict[str, bool]]) -> float:

@@ -35,21 +35,21 @@ def prediction_log(table: Table, model: str, benchmark: Benchmark | None) -> Log
     if benchmark and (benchmark.items[0].choices or _CORRECT not in columns):
         columns = [_CORRECT]  # the key decides
     read = {table.columns.get(key, key).lower(): _predictions(table, key) for key in columns or [_CORRECT]}
-    marked = {name: made for name, made in read.items() if any(each.correct is not None for each in made)}
+    graded = {name: made for name, made in read.items() if any(each.correct is not None for each in made)}
     if benchmark is None:
-        if not marked:
+        if not graded:
             raise UserError(
                 f"{table.name}, {table.rows[0].place}: it is not marked right or wrong. "
                 "Pass --benchmark, with the answers."
             )
         metrics = {}
-        for name, made in marked.items():
+        for name, made in graded.items():
             answered = [(Item(each.id, ""), each) for each in made if each.correct is not None]
             metrics[name] = Scored(answered, len(made) - len(answered))
         return log_of(model, UNNAMED, table.name, metrics, {}, table.warnings)
     bare = [Item(each.id, "") for each in next(iter(read.values()))]
     found, warnings = joined(bare, table.name, benchmark.items, benchmark.name)
-    metrics = {name: _keyed(table, made, benchmark, found) for name, made in (marked or read).items()}
+    metrics = {name: _keyed(table, made, benchmark, found) for name, made in (graded or read).items()}
     return log_of(model, benchmark.name, table.name, metrics, {}, [*table.warnings, *warnings])
 
 
@@ -77,25 +77,25 @@ def _keyed(
 ) -> Scored:
     judge = "exact" if benchmark.items[0].choices else default_judge(benchmark.items)
     has_grades = any(predictions[at].correct is not None for at in found.values())
-    answered, remarked = [], 0
+    answered, regraded = [], 0
     for place, at in found.items():
         item, made = benchmark.items[place], predictions[at]
-        # Only a pick can be marked as the file's own judge would have.
+        # Only a pick can be graded as the file's own judge would have.
         if has_grades and made.correct is None and (made.unanswered or not isinstance(item.answer, int)):
             continue
         if made.correct is None and item.answer is None:
             benchmark.require_answers()
         with shaped_as("leaklab", f"{table.name}, {table.rows[at].place}"):
-            marked = _graded(made, item, judge, benchmark.name)
-        remarked += made.correct not in (None, marked.correct)
-        answered.append((item, marked))
-    if remarked > _MOST_REMARKED * len(found):
+            graded = _graded(made, item, judge, benchmark.name)
+        regraded += made.correct not in (None, graded.correct)
+        answered.append((item, graded))
+    if regraded > _MOST_REMARKED * len(found):
         raise UserError(
-            f"{remarked:,} of the {len(found):,} marks in {table.name} disagree with the answers of "
+            f"{regraded:,} of the {len(found):,} marks in {table.name} disagree with the answers of "
             f"{benchmark.name}. Name the benchmark that was scored, with its choices in the same order."
         )
-    warning = f"{table.name}: {remarked:,} marks were changed to fit the key of {benchmark.name}."
-    return Scored(answered, len(found) - len(answered), warnings=(warning,) * bool(remarked))
+    warning = f"{table.name}: {regraded:,} marks were changed to fit the key of {benchmark.name}."
+    return Scored(answered, len(found) - len(answered), warnings=(warning,) * bool(regraded))
 
 
 def _prediction(row: Row, column: str, is_grid: bool) -> Prediction:
@@ -135,7 +135,7 @@ def _graded(made: Prediction, item: Item, judge: str, benchmark: str) -> Predict
     if made.unanswered:
         return replace(made, correct=False)
     if not item.choices:
-        # The file's mark stands, as it may be that of a judge which runs code or a model.
+        # The file's grade stands, as it may be that of a judge which runs code or a model.
         said = str(made.predicted)
         if made.correct is None:
             return judged_in_log(item, made.text or said, judge)

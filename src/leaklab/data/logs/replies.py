@@ -1,4 +1,4 @@
-"""What leaklab's own judge makes of the replies in a log that another tool has marked."""
+"""What leaklab's own judge makes of the replies in a log that another tool has graded."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from leaklab.data.logs.log import Answered, Log
 from leaklab.data.predictions import OUT_OF_TOKENS, Prediction, Unanswered, unanswered
 from leaklab.data.reading.table import RowError, is_blank, listed, quoted
 
-_REPLIES_JUDGED = 200  # of a log, to check its marks
+_REPLIES_JUDGED = 200  # of a log, to check its grades
 _LEAST_FOUND, _MOST_MISSED = 0.25, 0.1  # by a metric that works: of the right replies, and of all
 _MOST_BELIED = 0.25
 _NO_GRADE = ("nan", "null", "none", "n/a", "na", "#n/a")
@@ -53,14 +53,14 @@ def judged_in_log(item: Item, reply: str, judge: str = "exact") -> Prediction:
 
 
 def why_unanswered(item: Item, reply: str, extracted: str = "") -> Unanswered | None:
-    """For a reply that the log marks wrong. What the tool `extracted` from it is an answer all the same."""
+    """For a reply that the log grades wrong. What the tool `extracted` from it is an answer all the same."""
     judge = "number" if not item.choices and numeric_references([item]) else "exact"
     why = judged_in_log(replace(item, answer=None), reply, judge).unanswered
     return None if why == "no_answer" and extracted.strip() not in ("", reply.strip()) else why
 
 
 def can_judge(answered: Sequence[Answered]) -> bool:
-    """It takes a key, and not one of code or prose, which only the log's own scorer can mark."""
+    """It takes a key, and not one of code or prose, which only the log's own scorer can grade."""
     items = [item for item, _ in answered]
     if any(item.answer is None for item in items):
         return False
@@ -81,14 +81,14 @@ def rejudged(answered: Sequence[Answered]) -> list[Answered]:
 
 
 def judged_sample(log: Log) -> dict[str, bool]:
-    """Our judge's marks by id, for replies from all through the log. Empty if it cannot judge them."""
+    """Our judge's grades by id, for replies from all through the log. Empty if it cannot judge them."""
     answered = list(zip(log.items, log.predictions, strict=True))
     spread = answered[:: -(-len(answered) // _REPLIES_JUDGED)]
     return {made.id: bool(made.correct) for _, made in rejudged(spread)} if can_judge(answered) else {}
 
 
 def belies_grades(log: Log) -> bool:
-    """Whether many replies that are marked right give another letter or number than the key."""
+    """Whether many replies that are graded right give another letter or number than the key."""
     if not (log.items[0].choices or numeric_references(log.items)):
         return False
     right = [pair for pair in zip(log.items, log.predictions, strict=True) if pair[1].correct]
@@ -100,7 +100,7 @@ def belies_grades(log: Log) -> bool:
 
 
 def has_doubtful_grades(log: Log) -> bool:
-    """Whether the marks are all wrong, or nearly, and the replies do not bear that out."""
+    """Whether the grades are all wrong, or nearly, and the replies do not bear that out."""
     right = {made.id for made in log.predictions if made.correct}
     if len(right) >= _LEAST_FOUND * len(log.predictions):
         return False

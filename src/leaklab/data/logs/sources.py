@@ -72,7 +72,7 @@ class _Found:
 
 
 def read_logs(path: str | Path, benchmark: Benchmark | None = None, metric: str | None = None) -> list[Log]:
-    """Each of `find_logs` by the metric that holds its marks. Logs to be compared need `by_one_metric`."""
+    """Each of `find_logs` by the metric that holds its grades. Logs to be compared need `by_one_metric`."""
     return [by_one_metric([log], metric)[0] for log in find_logs(path, benchmark)]
 
 

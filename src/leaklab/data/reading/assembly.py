@@ -1,15 +1,25 @@
 """Makes one benchmark of the tables that a source gave, stopping at or skipping bad rows."""
 
+import hashlib
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from leaklab.data.choice_order import names_labels, reordered, stands_for_others
 from leaklab.data.items import Item
-from leaklab.data.reading.answers import AnswerStyle, answers_are_hidden, find_format, possible_numberings
+from leaklab.data.reading.answers import (
+    AnswerStyle,
+    Numbered,
+    Numbering,
+    answers_are_hidden,
+    find_format,
+    possible_numberings,
+    undecided,
+)
 from leaklab.data.reading.benchmark import Benchmark
+from leaklab.data.reading.column_names import is_export
 from leaklab.data.reading.drafts import Draft, Drafter
-from leaklab.data.reading.exports import is_export
-from leaklab.data.reading.identity import shuffled, unique_ids
 from leaklab.data.reading.implied_choices import (
     Found,
     as_written,
@@ -18,15 +28,42 @@ from leaklab.data.reading.implied_choices import (
     strip_labels,
 )
 from leaklab.data.reading.layout import Layout, find_layout
-from leaklab.data.reading.notices import Notices
-from leaklab.data.reading.numbering import Numbered, Numbering, undecided
+from leaklab.data.reading.notices import Notices, other_task, set_media_aside
 from leaklab.data.reading.options import ReadOptions
-from leaklab.data.reading.other_tasks import other_task, set_media_aside
 from leaklab.data.reading.published import in_plain_rows, known_base
 from leaklab.data.reading.readings import readings_of
 from leaklab.data.reading.table import RowError, Table
 from leaklab.files import limits
 from leaklab.files.errors import UserError
+
+
+def shuffled(draft: Draft, positions: Sequence[int], seed: int) -> list[int]:
+    item = _digest(str(seed), draft.context or "", draft.question)
+    return sorted(positions, key=lambda position: _digest(item, draft.choices.texts[position]))
+
+
+def unique_ids(drafts: Sequence[Draft]) -> list[str]:
+    """The file's own ids. A missing one is a hash of the item, and a repeated one gains that hash."""
+    given = Counter(draft.id for draft in drafts)
+    taken = {id_ for id_, count in given.items() if count == 1}
+    copies: Counter[str] = Counter()
+    ids = []
+    for draft in drafts:
+        id_ = draft.id
+        if not id_ or given[id_] > 1:
+            content = _digest(draft.context or "", draft.question, *sorted(filter(None, draft.choices.texts)))
+            id_ = stem = f"{draft.id}-{content[:8]}" if draft.id else content[:12]
+            while id_ in taken:
+                copies[stem] += 1
+                id_ = f"{stem}-{copies[stem] + 1}"
+            taken.add(id_)
+        ids.append(id_)
+    return ids
+
+
+def _digest(*texts: str) -> str:
+    # No-break spaces and split accents come and go as a text is copied between programs.
+    return hashlib.sha256(unicodedata.normalize("NFKC", "\0".join(texts)).encode()).hexdigest()
 
 
 @dataclass

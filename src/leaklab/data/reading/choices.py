@@ -13,11 +13,11 @@ _MARK_FIELDS = ("labels", "correct", "iscorrect")
 
 
 class Choices(NamedTuple):
-    """Texts in the file's positions, empty ones included, with its own labels or right-answer marks."""
+    """Texts in the file's positions, empty ones included, with its own labels or right-answer flags."""
 
     texts: list[str]
     labels: Sequence[str] = ()
-    marks: Sequence[bool] = ()
+    flags: Sequence[bool] = ()
     was_one_text: bool = False
 
 
@@ -54,9 +54,9 @@ def _from_mapping(value: Mapping[Any, Any]) -> Choices:
         return _from_parallel_lists(fields_of(value))
     labels = [column_key(str(name)) for name in value]
     are_labels = all(len(label) == 1 or label.isdecimal() for label in labels)
-    are_marks = all(mark in (0, 1, "0", "1", "0.0", "1.0") for mark in value.values())
-    if are_marks and (not are_labels or not any(isinstance(mark, str) for mark in value.values())):
-        return Choices(_texts(list(value)), marks=[_is_marked(mark) for mark in value.values()])
+    are_flags = all(flag in (0, 1, "0", "1", "0.0", "1.0") for flag in value.values())
+    if are_flags and (not are_labels or not any(isinstance(flag, str) for flag in value.values())):
+        return Choices(_texts(list(value)), flags=[_is_set(flag) for flag in value.values()])
     pairs = list(zip(labels, value.values(), strict=True))
     if are_labels:  # the order of an object's keys means nothing
         pairs.sort(key=lambda pair: (len(pair[0]), pair[0]))
@@ -64,24 +64,24 @@ def _from_mapping(value: Mapping[Any, Any]) -> Choices:
 
 
 def _from_parallel_lists(fields: Mapping[str, Any]) -> Choices:
-    texts, labels, marks = (
+    texts, labels, flags = (
         next((fields[name] for name in names if isinstance(fields.get(name), list | tuple)), ())
         for names in (_TEXT_FIELDS, _LABEL_FIELDS, _MARK_FIELDS)
     )
     if not texts:
         raise RowError('the choices have no "text" field')
-    if any(other and len(other) != len(texts) for other in (labels, marks)):
-        raise RowError(f"{len(texts)} choices but {len(labels or marks)} labels")
+    if any(other and len(other) != len(texts) for other in (labels, flags)):
+        raise RowError(f"{len(texts)} choices but {len(labels or flags)} labels")
     keys = [column_key(cell_text(label, "label")) for label in labels]
     if len(set(keys)) < len(keys):
         raise RowError("two choices have the same label")
-    if not all(str(mark).lower() in ("0", "1", "0.0", "1.0", "true", "false", "none") for mark in marks):
-        return Choices(_texts(texts), keys or [column_key(str(mark)) for mark in marks])
-    return Choices(_texts(texts), keys, [_is_marked(mark) for mark in marks])
+    if not all(str(flag).lower() in ("0", "1", "0.0", "1.0", "true", "false", "none") for flag in flags):
+        return Choices(_texts(texts), keys or [column_key(str(flag)) for flag in flags])
+    return Choices(_texts(texts), keys, [_is_set(flag) for flag in flags])
 
 
-def _is_marked(mark: object) -> bool:
-    return str(mark).lower() in ("1", "1.0", "true")
+def _is_set(flag: object) -> bool:
+    return str(flag).lower() in ("1", "1.0", "true")
 
 
 def _texts(values: Sequence[Any]) -> list[str]:

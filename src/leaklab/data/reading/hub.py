@@ -27,7 +27,7 @@ def is_hub_id(source: str) -> bool:
 
 
 def hub_tables(hub_id: str, options: ReadOptions) -> Iterator[Table]:
-    from leaklab.data.reading.columnar import add_batches
+    from leaklab.data.reading.formats import add_batches
 
     for config, splits, is_subject in _load_configs(hub_id, options):
         name = f"{hub_id} ({config})" if config else hub_id

@@ -9,11 +9,16 @@ from leaklab.data.reading import vocabulary
 from leaklab.data.reading.answer_column import find_answer
 from leaklab.data.reading.cells import holds_nothing, structured
 from leaklab.data.reading.choices import choices_in_cell
-from leaklab.data.reading.column_names import first_match, known_as, matching
-from leaklab.data.reading.exports import is_export
+from leaklab.data.reading.column_names import (
+    find_question,
+    first_match,
+    is_export,
+    known_as,
+    matching,
+    pair_with_instruction,
+)
 from leaklab.data.reading.options import ReadOptions
 from leaklab.data.reading.problem_parts import find_addenda, find_contexts, find_unnamed_context
-from leaklab.data.reading.questions import find_question, pair_with_instruction
 from leaklab.data.reading.table import RowError, Table, column_key, listed
 from leaklab.data.reading.typed_choices import Separator
 from leaklab.files.errors import UserError
@@ -144,10 +149,10 @@ def _holds_aliases(table: Table, free: Mapping[str, str]) -> bool:
     return any(len(each) == 1 for _, each in lists)  # choices never come alone
 
 
-def _holds_marked_choices(table: Table, key: str) -> bool:
+def _holds_flagged_choices(table: Table, key: str) -> bool:
     with suppress(RowError, StopIteration):
         cell = structured(next(row.cells.get(key) for row in table.rows if not row.problem))
-        return not isinstance(cell, str) and bool(choices_in_cell(cell, Separator(None)).marks)
+        return not isinstance(cell, str) and bool(choices_in_cell(cell, Separator(None)).flags)
     return False
 
 
@@ -175,7 +180,7 @@ def _find_choices(table: Table, free: Mapping[str, str]) -> tuple[str, ...]:
         )
     if family or "answers" not in free:
         return family
-    if _holds_marked_choices(table, free["answers"]):
+    if _holds_flagged_choices(table, free["answers"]):
         return (free["answers"],)
     is_spare = first_match(free, vocabulary.ANSWERS) != free["answers"]
     are_answers = "answersanswerstart" in table.columns or _holds_aliases(table, free)

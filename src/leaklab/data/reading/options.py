@@ -11,7 +11,34 @@ ANSWER_LISTS = ("alternatives", "parts")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Every field is optional and plainly typed, so that the class also serves as a structured config."""
+    """How to read a benchmark, where that cannot be worked out from the benchmark itself.
+
+    A column goes by its name, or by its number from 1 if there is no header.
+
+    Args:
+        question: the question's column.
+        choices: one column of lists, or a column for each choice.
+        wrong: columns of wrong answers, to be shuffled with the text in `answer`.
+        answer: the column of the right answer: a letter, a number or a text.
+        context: the column of a passage that the question is about; several with commas, or `none`.
+        id: the column of each item's id.
+        subject: the column of each item's subject.
+        answer_base: 0 or 1, the number that stands for the first choice.
+        answer_format: how the answers are written: letter, index or text.
+        choice_separator: what stands between choices typed into one cell.
+        config: a Hub data set's config, or a subfolder. `all` reads every one.
+        split: which split to read; on the Hub, test by default.
+        data_revision: a Hub data set's branch, tag or commit.
+        encoding: a text file's encoding, such as cp1252.
+        separator: what stands between a CSV file's cells: a character, or `tab`.
+        sheet: a workbook's sheet, or `*` for every one.
+        skip_bad_rows: leave out bad rows with a warning, instead of stopping.
+        shuffle_choices: shuffle each item's choices.
+        shuffle_seed: the seed for that.
+        answer_lists: `alternatives` if any one of a list of answers is right, or `parts` if all are needed.
+        classes: the choices that every item shares, in the order of their numbers.
+        ignore_media: read only the text of items that come with an image or a sound.
+    """
 
     question: str | None = None
     choices: list[str] | None = None

@@ -9,9 +9,8 @@ from safetensors import safe_open
 from safetensors.torch import save
 
 from leaklab.files.atomic import atomic_file
-from leaklab.seal.maps.caches import CacheMap
 from leaklab.seal.maps.inputs import InputMap
-from leaklab.seal.maps.pairing import Pairing
+from leaklab.seal.maps.pairing import CacheMap, Pairing
 from leaklab.seal.maps.tokens import TokenMap
 from leaklab.seal.reader import Reader, unmapped
 from leaklab.seal.regression import Affine

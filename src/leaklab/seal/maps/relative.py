@@ -10,8 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from leaklab.seal.maps.caches import from_one_layer
-from leaklab.seal.maps.pairing import Pairing
+from leaklab.seal.maps.pairing import Pairing, from_one_layer
 from leaklab.seal.regression import Affine, joined
 from leaklab.seal.sealed import Known
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import torch
 
-from leaklab.seal.maps.caches import from_one_layer
-from leaklab.seal.maps.pairing import Pairing
+from leaklab.seal.maps.pairing import Pairing, from_one_layer
 from leaklab.seal.regression import Affine, Ridge, bands, joined
 from leaklab.seal.sealed import Known
 

@@ -359,5 +359,5 @@ def test_the_standalone_source_marks_alike():
         cases = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
         items = [item_of(case) for case in cases if "choices" not in case]
         for item, case in zip(items, cases, strict=False):
-            marked = module["mark_text"](case["reply"], item.references, default_judge(items), item.question)
+            marked = module["grade_text"](case["reply"], item.references, default_judge(items), item.question)
             assert marked.right == case["right"]
