@@ -49,7 +49,8 @@ def test_a_notebook_shows_what_the_terminal_prints(capsys):
 
 
 def test_overlap_gives_full_paths_and_publishes_none(here):
-    question = load_items(Path(ITEMS))[0].question
+    item = load_items(Path(ITEMS))[0]
+    question = " ".join([item.question, *item.choices])
     write_jsonl(Path("corpus.jsonl"), [{"text": question}, {"text": "Nothing to see."}])
     result = api.overlap("corpus.jsonl", ITEMS, clean="clean.jsonl", statement="statement.json", workers=1)
     assert ["items matched", "1 of 30"] in shown(result)[0]
