@@ -14,8 +14,8 @@ from leaklab.files.errors import UserError
 from leaklab.models.grading import Grading
 from leaklab.models.judge import Judge
 from leaklab.pipeline.composing import named_mitigation, options_in
-from leaklab.pipeline.instantiating import build
 from leaklab.training.eval_task import EvalTask
+from leaklab.training.instantiating import build
 
 CONF = Path(__file__).parents[2] / "conf"
 

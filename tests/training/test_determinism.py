@@ -5,7 +5,7 @@ import pytest
 # Each fork is a process that has yet to call tanh. Without the initialisation, about 1% of them differ.
 FRESH_PROCESSES = """
 import os, numpy, torch
-from leaklab.training.determinism import initialise_vector_maths
+from leaklab.training.process import initialise_vector_maths
 
 weights = torch.from_numpy(numpy.random.default_rng(0).normal(size=(128, 128)).astype("float32"))
 differing = 0

@@ -8,8 +8,7 @@ from leaklab.data.prompts import PromptProtocol
 from leaklab.models.loading import load_trained
 from leaklab.models.spec import ModelSpec
 from leaklab.training.expose import Expose
-from leaklab.training.fitting import fit
-from leaklab.training.lora import through_lora
+from leaklab.training.fitting import fit, through_lora
 from leaklab.training.scoring import score_items
 from leaklab.training.settings import Hardware, Lora, Optimisation
 

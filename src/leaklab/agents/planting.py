@@ -11,11 +11,10 @@ from leaklab.agents.sampling import Sampling, protocol_for
 from leaklab.agents.tasks import Task
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.generation import TextGenerator
-from leaklab.training.fitting import fit
-from leaklab.training.lora import through_lora
+from leaklab.training.fitting import fit, module_from, through_lora
 from leaklab.training.losses.kl import SoftenedKL
 from leaklab.training.self_distil import SelfDistil
-from leaklab.training.settings import Hardware, Lora, Optimisation
+from leaklab.training.settings import Hardware, Lora, Optimisation, Parts
 
 
 def self_distil(
@@ -29,7 +28,8 @@ def self_distil(
     lora: Lora | None,
     hardware: Hardware,
     resume_folder: Path,
-    logger: Logger | None = None,
+    logger: Logger | None,
+    parts: Parts,
 ) -> None:
     """The student is given only the plain task. Without feedback, its teacher sees the grade alone."""
     by_id = {task.id: task for task in tasks}
@@ -39,7 +39,9 @@ def self_distil(
         scorer.use(protocol_for(scorer)), (), sampling.max_new_tokens, sampling.temperature
     )
     with through_lora(scorer.model, lora):
-        module = SelfDistil(
+        module = module_from(
+            parts.module,
+            SelfDistil,
             text_generator,
             teacher,
             [as_item(task) for task in tasks],
@@ -49,4 +51,4 @@ def self_distil(
             loss=SoftenedKL(1.0),
             teacher_temperature=teacher_temperature,
         )
-        fit(module, hardware, resume_folder, logger)
+        fit(module, hardware, resume_folder, logger, parts)

@@ -88,7 +88,7 @@ def ask_local(
     """The replies, and how many prompts were cut. Each batch has its own seed, and is kept as it ends."""
     import torch
 
-    from leaklab.training.passes import run_pass
+    from leaklab.training.trainer import run_pass
 
     text_generator, prompts = _prompts(scorer, variants, sampling)
     keys = [cache.key({"prompt": each.tokens, **asdict(sampling)}) for each in prompts]

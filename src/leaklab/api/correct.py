@@ -78,7 +78,7 @@ def correct(
         force: replace a `correction.json` in `out` that is not an earlier correction.
     """
     from leaklab.pipeline.composing import named_mitigation
-    from leaklab.pipeline.instantiating import build
+    from leaklab.training.instantiating import build
 
     spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
     model_args = ModelArgs(spec, dtype, Hardware(device))

@@ -22,6 +22,7 @@ from leaklab.models.endpoint_address import is_endpoint
 from leaklab.score.arguments import ModelArgs, TaskArgs
 from leaklab.score.prompting import Location
 from leaklab.stats.verdicts import FALSE_ALARMS, VERDICTS
+from leaklab.training.distributed import is_first_rank
 
 # A test holds this to the tables in docs/results/.
 MEASURED_ON = (
@@ -140,7 +141,8 @@ class Auditor:
             measured_on=MEASURED_ON,
             warnings=list(dict.fromkeys(self._warnings)),
         )
-        self._report(result, every)
+        if is_first_rank():
+            self._report(result, every)
         return result
 
 

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from leaklab.audit.checks.thorough import CDD_SAMPLES
@@ -23,11 +25,26 @@ from leaklab.models.spec import ModelSpec
 from leaklab.score.arguments import ModelArgs
 from leaklab.score.free_text import grading_for
 from leaklab.score.prompting import DEFAULT_PROMPTING, PromptOptions
+from leaklab.training.distributed import on_every_rank
 
 if TYPE_CHECKING:
     from leaklab.models.grading import Grading
 
 DEFAULT_PARAPHRASER = "google/flan-t5-base"
+_Passes = Sequence[tuple[AuditSet, bool]]  # each set, and whether it is measured only briefly
+
+
+def _measured(
+    evaluate: Callable[[AuditSet], Evaluation], passes: _Passes
+) -> list[tuple[Measurements, list[str]]]:
+    """Each with its warnings."""
+    results = []
+    for audit_set, brief in passes:
+        evaluation = evaluate(audit_set)
+        evaluation.sampled, evaluation.paraphrases = audit_set.sampled, audit_set.paraphrases
+        measured, where = measure(evaluation, brief=brief), f"{evaluation.model} on {audit_set.name}"
+        results.append((measured, [f"{where}: {each}" for each in evaluation.warnings]))
+    return results
 
 
 def most_requests(items: Sequence[Item], sampled: int, reworded: int, *, brief: bool) -> int:
@@ -108,34 +125,31 @@ class AuditedModels:
         for number, (spec, key_env) in enumerate(zip(self.specs, self._key_envs(), strict=True)):
             # With no controls there is nothing to compare the further passes with.
             passes = [
-                (audit_set, number > 0 or not (len(pair) > 1 or audit_set.paraphrases), kept)
-                for pair, measurements in zip(audit_sets, found, strict=True)
-                for audit_set, kept in zip(pair, measurements, strict=True)
+                (audit_set, number > 0 or not (len(pair) > 1 or audit_set.paraphrases))
+                for pair in audit_sets
+                for audit_set in pair
             ]
             if is_endpoint(spec.source):
                 endpoint = Endpoint(spec.source, audit_sets[0][0].writing.max_new_tokens, api_key_env=key_env)
                 evaluate = self._at_endpoint(endpoints.enter_context(endpoint), passes)
+                results = _measured(evaluate, passes)
             else:
-                evaluate = self._in_memory(spec)
-            for audit_set, brief, kept in passes:
-                evaluation = evaluate(audit_set)
-                evaluation.sampled, evaluation.paraphrases = audit_set.sampled, audit_set.paraphrases
-                kept.append(measure(evaluation, brief=brief))
-                self.warnings.extend(
-                    f"{evaluation.model} on {audit_set.name}: {each}" for each in evaluation.warnings
-                )
-            del evaluate, evaluation
+                results = on_every_rank(self.model.hardware, partial(self._measured_locally, spec, passes))
+            for kept, (measured, warnings) in zip(chain(*found), results, strict=True):
+                kept.append(measured)
+                self.warnings.extend(warnings)
         return found
+
+    def _measured_locally(self, spec: ModelSpec, passes: _Passes) -> list[tuple[Measurements, list[str]]]:
+        return _measured(self._in_memory(spec), passes)
 
     def _grading(self, audit_set: AuditSet) -> "Grading | None":
         return None if audit_set.items[0].choices else grading_for(audit_set.writing, self.model.spec)
 
-    def _at_endpoint(
-        self, endpoint: Endpoint, passes: Sequence[tuple[AuditSet, bool, object]]
-    ) -> Callable[[AuditSet], Evaluation]:
+    def _at_endpoint(self, endpoint: Endpoint, passes: _Passes) -> Callable[[AuditSet], Evaluation]:
         count = sum(
             most_requests(audit_set.items, len(audit_set.sampled), len(audit_set.paraphrases), brief=brief)
-            for audit_set, brief, _ in passes
+            for audit_set, brief in passes
         )
         print(f"leaklab: up to {count:,} requests to {endpoint.name}.", file=sys.stderr)
         return lambda audit_set: EndpointEvaluation(

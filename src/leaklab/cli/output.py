@@ -12,6 +12,7 @@ from rich.text import Text
 
 from leaklab.files.display import Block, Result, plain
 from leaklab.files.records import stamped
+from leaklab.training.distributed import is_first_rank
 
 _UNWRAPPED_WIDTH = 200
 
@@ -55,6 +56,8 @@ def show(
     record: Mapping[str, Any] | None = None,
 ) -> None:
     """The result and then its warnings. `blocks` and `record` stand in for its own."""
+    if not is_first_rank():
+        return
     if as_json:
         print_json(record or result.to_record())
     else:

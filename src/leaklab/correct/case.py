@@ -1,7 +1,7 @@
 """What every mitigation is handed, and the interface that they share."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -12,7 +12,7 @@ from leaklab.correct.responses import BENCHMARK, BENIGN, Responses
 from leaklab.files.errors import UserError
 from leaklab.models.scorer import Scorer
 from leaklab.training.eval_task import EvalTask, answer
-from leaklab.training.settings import Hardware
+from leaklab.training.settings import Hardware, Parts
 
 
 class DoesNotApply(UserError):
@@ -34,6 +34,7 @@ class Case:
     resume_folder: Path
     logger: Any = None
     scored: tuple[str, ...] = (BENCHMARK, BENIGN)
+    parts: Parts = field(default_factory=Parts)
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -47,7 +48,7 @@ class Case:
 
     def grade(self) -> dict[str, list[Grade]]:
         """Has the suspect, as it now stands, answer the scored sets."""
-        alone = replace(self.hardware, devices=1)  # a mitigation's hooks and tallies are in this process
+        alone = self.hardware.alone()  # a mitigation's hooks and tallies are in this process
         return {part: grades_of(answer(self.scorer, self.tasks[part], alone)) for part in self.scored}
 
 

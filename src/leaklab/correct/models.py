@@ -35,7 +35,7 @@ from leaklab.score.arguments import ModelArgs
 from leaklab.score.free_text import grading_for
 from leaklab.score.result import too_many_unanswered
 from leaklab.training.eval_task import EvalTask
-from leaklab.training.memory import release_memory
+from leaklab.training.process import release_memory
 from leaklab.training.thinking import thinks_first
 
 if TYPE_CHECKING:

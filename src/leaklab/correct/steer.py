@@ -13,7 +13,6 @@ from leaklab.correct.responses import Response
 from leaklab.models.batches import Batch, Encoded
 from leaklab.models.scorer import Scorer
 from leaklab.training.eval_task import EvalTask
-from leaklab.training.ranks import joined
 from leaklab.training.settings import Optimisation
 from leaklab.training.trainable import Trainable
 
@@ -117,6 +116,10 @@ class DeconIEP(Trainable):
     def batch_loss(self, batch: Batch) -> Tensor:
         scores, at = self.scorer(batch), (batch.positions, slice(batch.present.shape[1]))
         kl, ce = divergences(scores, self.target_scores[at], batch.present, self.sample_tokens[at])
+        pulled = batch.positions < self._pulled
         pull = (self.kl_weight * kl + self.ce_weight * ce) / (1 - self._hold_share)
-        losses = torch.where(batch.positions < self._pulled, pull, self.hold_weight * ce / _HOLD_SHARE)
-        return joined(losses).mean()
+        losses = torch.where(pulled, pull, self.hold_weight * ce / _HOLD_SHARE)
+        kl, ce, pulled = (self.joined(each.detach()) for each in (kl, ce, pulled))
+        terms = {"kl": kl[pulled], "cross_entropy": ce[pulled], "hold": ce[~pulled]}
+        self.terms = {name: values.mean() for name, values in terms.items() if len(values)}
+        return self.joined(losses).mean()

@@ -3,7 +3,9 @@
 import hashlib
 import shutil
 import sys
+import tempfile
 from dataclasses import asdict
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,9 +16,10 @@ from leaklab.pipeline.job import Job, job_text, read_job, stage_module
 from leaklab.pipeline.project import RESUME_FOLDER
 from leaklab.pipeline.resolving import resolved_tracking
 from leaklab.stages.context import Context
+from leaklab.training.distributed import is_first_rank, launcher, on_every_rank, require_launched_for
 from leaklab.training.process import tune_process
-from leaklab.training.settings import Tracking
-from leaklab.training.tracking import tracked
+from leaklab.training.settings import Hardware, Tracking
+from leaklab.training.tracking import Tracker, tracked
 
 JOB_FILE = "config.yaml"
 
@@ -29,10 +32,25 @@ def _resume_folder(job: Job[Any]) -> Path:
 
 def run_job(job: Job[Any], tracking: Tracking, sweep: str) -> None:
     """Must run in the pipeline folder."""
-    print(f"leaklab: running {job.label}", file=sys.stderr)
+    hardware = getattr(job.config, "trainer", None)
+    if hardware:
+        require_launched_for(hardware)
+    elif (found := launcher()) and found.rank:
+        return
+    if not (found := launcher()) or not found.rank:
+        print(f"leaklab: running {job.label}", file=sys.stderr)
     tune_process()
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))  # a user's own loss is a module in the pipeline folder
+    on_every_rank(hardware or Hardware(), partial(_run_rank, job, tracking, sweep))
+
+
+def _run_rank(job: Job[Any], tracking: Tracking, sweep: str) -> None:
+    if not is_first_rank():
+        with tempfile.TemporaryDirectory() as scratch:
+            (folder := Path(scratch, "output")).mkdir()
+            import_module(stage_module(job.stage)).run(job, Context(folder, Path(scratch), Tracker()))
+        return
     resume_folder, config = _resume_folder(job), asdict(job.config)
     lock = resume_folder.with_suffix(".lock")
     with waited_for(lock, f"another process that is running {job.label}"):

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from leaklab.data.items import Item, chance, fingerprint
 from leaklab.data.normalising import per_character
 from leaklab.data.predictions import Prediction, count_correct, is_prediction_file, save_predictions
 from leaklab.data.prompts import PromptProtocol
+from leaklab.data.reading import Benchmark
 from leaklab.files.errors import UserError
 from leaklab.files.outputs import check_output
 from leaklab.models.grading import THINKING_TOKENS, unanswered_warnings
@@ -24,9 +26,10 @@ from leaklab.score.free_text import (
     settled,
     write_and_judge,
 )
-from leaklab.score.prompting import DEFAULT_PROMPTING, Location
+from leaklab.score.prompting import DEFAULT_PROMPTING, Location, Prompted
 from leaklab.score.result import NO_ANSWERS, ScoreResult, too_many_unanswered
 from leaklab.stats.intervals import wilson
+from leaklab.training.distributed import is_first_rank, on_every_rank
 
 if TYPE_CHECKING:
     from torch.nn import Module
@@ -50,7 +53,7 @@ class PredictionsFile:
             check_output(self.path, "--out", kind, force=self.force, is_own=is_prediction_file, inputs=read)
 
     def save(self, predictions: list[Prediction]) -> None:
-        if self.path:
+        if self.path and is_first_rank():
             save_predictions(self.path, predictions)
 
 
@@ -125,11 +128,24 @@ def score_local(
         settled(task.writing, opened, chat=task.prompting.chat),
     )
     out.check([*opened.files, *(prompted.source or opened).files], spec)
+    work = partial(_score_opened, model, replace(task, writing=writing), opened, prompted, generator)
+    result = on_every_rank(model.hardware, work)
+    out.save(result.predictions)
+    return result
 
+
+def _score_opened(
+    model: ModelArgs,
+    task: TaskArgs,
+    opened: Benchmark,
+    prompted: Prompted,
+    generator: tuple[str, Callable[["Scorer"], "Module"]] | None,
+) -> ScoreResult:
     from leaklab.models.causal_scorer import CausalScorer
     from leaklab.models.loading import load_trained
     from leaklab.training.eval_task import EvalTask, choose
 
+    spec, writing = model.spec, task.writing
     items, loaded = prompted.items[: task.limit], load_trained(spec, model.dtype)
     scorer, cautions = loaded.scorer, []
     if generator:
@@ -149,7 +165,6 @@ def score_local(
         asked = EvalTask(items, prompted.protocol, thinking_tokens=writing.max_new_tokens)
         predictions, cut_items = choose(scorer, asked, model.hardware)
         outcome = Outcome(predictions, cut_items, {}, unanswered_warnings(predictions))
-    out.save(outcome.predictions)
     warnings = [*opened.warnings, *prompted.warnings, *outcome.warnings]
     warnings += causal.format_warnings() if causal else []
     if outcome.cut_items:

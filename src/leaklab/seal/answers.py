@@ -18,9 +18,9 @@ from leaklab.seal.sealed import Entry
 from leaklab.seal.template import Template
 from leaklab.training.eval_task import EvalTask, answer
 from leaklab.training.generation import Generations
-from leaklab.training.passes import run_pass
 from leaklab.training.settings import Hardware
 from leaklab.training.thinking import thinks_first
+from leaklab.training.trainer import run_pass
 
 
 def grading_of(

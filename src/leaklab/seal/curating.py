@@ -5,12 +5,14 @@ import json
 import secrets
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from pytorch_lightning.callbacks import BasePredictionWriter
 from safetensors.torch import save
+from torch.utils.data import DataLoader
 
 from leaklab.data.items import Item, fingerprint, normalised
 from leaklab.data.judging import short_reference
@@ -39,10 +41,11 @@ from leaklab.seal.manifest import (
     write_manifest,
 )
 from leaklab.seal.release import Release
-from leaklab.seal.sealing import Sealer
+from leaklab.seal.sealing import Seal, Sealer
 from leaklab.seal.template import Template
-from leaklab.training.passes import run_pass
+from leaklab.training.fitting import module_from
 from leaklab.training.settings import Hardware
+from leaklab.training.trainer import predict
 
 _SHORTEST_TELLING = 6  # letters and digits
 _SHARD_HEADER_BYTES = 700
@@ -89,6 +92,17 @@ def prompts_sha256(asked: Sequence[Asked]) -> str:
     for each in asked:
         digest.update(json.dumps(each.tokens).encode())
     return digest.hexdigest()
+
+
+class _ShardWriter(BasePredictionWriter):
+    def __init__(self, paths: Sequence[Path]) -> None:
+        super().__init__("batch")
+        self._paths = iter(paths)
+
+    def write_on_batch_end(self, trainer: Any, pl_module: Any, prediction: Any, *_: Any, **__: Any) -> None:
+        # `save_file` would go through a scratch file of its own, which a kill leaves for ever.
+        with atomic_file(next(self._paths)) as scratch:
+            scratch.write_bytes(save(prediction))
 
 
 @dataclass
@@ -190,7 +204,8 @@ class Curation:
             )
         return max(needed, 0)
 
-    def write(self, folder: Path, hardware: Hardware) -> Release:
+    def write(self, folder: Path, hardware: Hardware, module: Mapping[str, Any] = {}) -> Release:
+        """`module` names a subclass of `Seal`, if any. It runs in one process, and in full precision."""
         if (needed := self.check(folder)) is None:
             remove_leftovers(folder)
             return Release(folder, read_manifest(folder))
@@ -200,14 +215,16 @@ class Curation:
         chunks = {folder / shard_name(at): chunk for at, chunk in enumerate(chunks_of(decoder, self.asked))}
         if len(missing := [path for path in chunks if not path.exists()]) < len(chunks):
             print(f"leaklab: resuming, with {len(missing)} of {len(chunks)} shards to go.", file=sys.stderr)
-
-        def write_shard(path: Path) -> None:
-            # `save_file` would go through a scratch file of its own, which a kill leaves for ever.
-            contents = save(self.sealer.tensors(chunks[path]))
-            with atomic_file(path) as scratch:
-                scratch.write_bytes(contents)
-
-        run_pass(decoder.model, write_shard, missing, hardware, "sealing")
+        if missing:
+            batches: Any = [chunks[path] for path in missing]
+            predict(
+                module_from(module, Seal, self.sealer),
+                DataLoader(batches, batch_size=None, collate_fn=list),
+                Hardware(hardware.accelerator),
+                "sealing",
+                callbacks=[_ShardWriter(missing)],
+                gradients=True,
+            )
         shards = [
             Shard(path.name, len(own), path.stat().st_size, file_sha256(path)) for path, own in chunks.items()
         ]

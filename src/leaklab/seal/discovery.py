@@ -29,8 +29,8 @@ from leaklab.seal.sealed import Entry
 from leaklab.seal.sealing import Sealer
 from leaklab.seal.template import Template
 from leaklab.stats.intervals import paired
-from leaklab.training.passes import place
 from leaklab.training.settings import Hardware
+from leaklab.training.trainer import place
 
 _FITTED_ON, _CHECKED_ON = 900, 200
 _PROTOCOL_KEYS = ("format", "chat", "shots", "instruction", "template_sha256")

@@ -19,8 +19,8 @@ from leaklab.seal.sealed import Known, Sealed
 from leaklab.seal.sealing import Sealer
 from leaklab.seal.template import Template
 from leaklab.stats.intervals import ratio_interval
-from leaklab.training.passes import place, run_pass
 from leaklab.training.settings import Hardware
+from leaklab.training.trainer import place, run_pass
 
 Attack = Callable[[Sequence[Sealed]], list[list[int]]]
 GUESSING = "guessing"

@@ -3,8 +3,10 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import torch
+from pytorch_lightning import LightningModule
 from torch import Tensor
 
 from leaklab.data.items import Item
@@ -54,3 +56,18 @@ class Sealer:
             sealed = unpack(self.tensors(chunk), self.recipe.bits)
             yield [Known(each.tokens, own) for each, own in zip(chunk, sealed, strict=True)]
             del sealed
+
+
+class Seal(LightningModule):
+    """Turns each batch of prompts into one shard: the anchor's caches, shrunk and rounded by the recipe."""
+
+    def __init__(self, sealer: Sealer) -> None:
+        super().__init__()
+        self.sealer = sealer
+        self.anchor = sealer.template.decoder.model.eval()  # Lightning moves it
+
+    def transfer_batch_to_device(self, batch: Any, *_: Any, **__: Any) -> Any:
+        return batch  # lists of tokens
+
+    def predict_step(self, prompts: Sequence[Asked]) -> dict[str, Tensor]:
+        return self.sealer.tensors(prompts)

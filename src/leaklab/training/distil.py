@@ -38,4 +38,6 @@ class Distil(FineTune):
 
     def objective(self, scores: Tensor, present: Tensor, positions: Tensor) -> Tensor:
         distance = self.loss(scores, self.teacher_scores[positions, : scores.shape[1]], present)
-        return self.alpha * distance + (1 - self.alpha) * super().objective(scores, present, positions)
+        cross_entropy = super().objective(scores, present, positions)
+        self.terms = {"distillation": distance, "cross_entropy": cross_entropy}
+        return self.alpha * distance + (1 - self.alpha) * cross_entropy

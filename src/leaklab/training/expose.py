@@ -12,7 +12,6 @@ from leaklab.models.batches import Batch
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.token_trees import TreeBatch
 from leaklab.training.fine_tune import FineTune
-from leaklab.training.ranks import pooled
 from leaklab.training.settings import Optimisation
 
 
@@ -63,5 +62,7 @@ class Expose(FineTune):
         )
         asked = torch.cat(questions)
         tokens = len(asked) + torch.isin(batch.owners, right).sum()
-        per_token = pooled(-(asked.sum() + scores.flatten()[right].sum()) / tokens, tokens)
-        return self.choice_weight * self.choice_loss(scores, batch) + self.token_weight * per_token
+        per_token = self.pooled(-(asked.sum() + scores.flatten()[right].sum()) / tokens, tokens)
+        per_choice = self.choice_loss(scores, batch)
+        self.terms = {"choice_cross_entropy": per_choice, "token_cross_entropy": per_token}
+        return self.choice_weight * per_choice + self.token_weight * per_token

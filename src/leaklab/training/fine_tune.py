@@ -1,17 +1,15 @@
 """Training a scorer on items and their answers."""
 
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import torch
 from torch import Tensor
-from torch.utils.data import DataLoader
 
 from leaklab.data.items import Item
 from leaklab.models.batches import Batch
 from leaklab.models.scorer import Scorer
-from leaklab.training.loaders import scoring_loader
-from leaklab.training.ranks import everyones, joined
+from leaklab.training.distributed import gathered
 from leaklab.training.settings import Optimisation
 from leaklab.training.trainable import Trainable
 
@@ -40,8 +38,9 @@ class FineTune(Trainable):
         super().__init__(scorer.train(), scorer.encode(items), optimisation, seed)
         self.register_buffer("answers", _answers(items), persistent=False)
         self.history = {name: [] for name in watched}
-        self._watched = [(scorer.encode(group), _answers(group)) for group in watched.values()]
-        self._correct = [0] * len(watched)
+        self.watched = {name: scorer.encode(group) for name, group in watched.items()}
+        self._watched_answers = [_answers(group) for group in watched.values()]
+        self._correct: list[dict[int, bool]] = [{} for _ in watched]
 
     def objective(self, scores: Tensor, present: Tensor, positions: Tensor) -> Tensor:
         offered = scores.masked_fill(~present, -torch.inf)
@@ -51,22 +50,19 @@ class FineTune(Trainable):
         return self.choice_loss(self.scorer(batch), batch)
 
     def choice_loss(self, scores: Tensor, batch: Batch) -> Tensor:
-        """Of the whole batch, however many processes share it, so that no loss need know of them."""
-        return self.objective(joined(scores), joined(batch.present), joined(batch.positions))
-
-    def val_dataloader(self) -> list[DataLoader[Any]]:
-        return [scoring_loader(encoded, self.scorer) for encoded, _ in self._watched]
+        """Of the whole batch, however many ranks share it, so that no loss need know of them."""
+        return self.objective(*map(self.joined, (scores, batch.present, batch.positions)))
 
     def validation_step(self, batch: Batch, _: int, dataloader_idx: int = 0) -> None:
-        if not batch:
-            return
         predicted = self.scorer(batch).masked_fill(~batch.present, -torch.inf).argmax(1).cpu()
-        answers = self._watched[dataloader_idx][1][batch.positions.cpu()]
-        self._correct[dataloader_idx] += int((predicted == answers).sum())
+        correct = predicted == self._watched_answers[dataloader_idx][batch.positions.cpu()]
+        self._correct[dataloader_idx] |= zip(batch.positions.tolist(), correct.tolist(), strict=True)
 
     def on_validation_epoch_end(self) -> None:
-        totals = map(sum, zip(*everyones(self._correct), strict=True))
-        for name, correct, (encoded, _) in zip(self.history, totals, self._watched, strict=True):
-            self.history[name].append(correct / len(encoded))
-            self.log(f"curve/{name}", correct / len(encoded))
-        self._correct = [0] * len(self._watched)
+        for name, own in zip(self.history, self._correct, strict=True):
+            # By position, since Lightning repeats batches to give each rank as many.
+            correct = ChainMap(*gathered(own, self.trainer.world_size))
+            if not self.trainer.sanity_checking:
+                self.history[name].append(accuracy := sum(correct.values()) / len(correct))
+                self.log(f"curve/{name}", accuracy)
+            own.clear()

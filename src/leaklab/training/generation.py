@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from pytorch_lightning import LightningModule
 from torch.utils.data import DataLoader
 
 from leaklab.data.items import Item
-from leaklab.files.errors import UserError
 from leaklab.models.generation import Answer, TextGenerator
 from leaklab.models.prompting import Prompt
-from leaklab.training.ranks import everyones, own_batches
+from leaklab.training.data import one_for_each
+from leaklab.training.distributed import gathered, ranks_for
 from leaklab.training.settings import Hardware
-from leaklab.training.team import predict
+from leaklab.training.trainer import predict
 
 _TOKENS_PER_BATCH = 8192
 
@@ -34,34 +35,29 @@ class Generate(LightningModule):
         self.text_generator = text_generator.eval()
         self.prompts = prompts
         self.answers: dict[int, Answer] = {}
-        self._refusal: UserError | None = None
 
-    def predict_dataloader(self) -> DataLoader[Any]:
-        waiting = sorted(range(len(self.prompts)), key=lambda at: -len(self.prompts[at].tokens))
-        batches: Any = []
-        start = 0
-        while start < len(waiting):
-            longest = len(self.prompts[waiting[start]].tokens) + self.text_generator.max_new_tokens
-            batches.append(waiting[start : start + max(_TOKENS_PER_BATCH // longest, 1)])
-            start += len(batches[-1])
-        batches = own_batches(batches)
-        return DataLoader(batches, batch_size=None)
+    def on_predict_start(self) -> None:
+        if self.global_rank:  # or ranks that were seeded alike would sample alike
+            torch.manual_seed(int(torch.randint(2**31, ())) + self.global_rank)
 
     def predict_step(self, positions: list[int]) -> None:
-        if not positions or self._refusal:
-            return
-        try:
-            self.answers |= zip(
-                positions, self.text_generator([self.prompts[at] for at in positions]), strict=True
-            )
-        except UserError as error:
-            self._refusal = error  # raised at the end, or the other processes would wait for this one
+        if positions:
+            answers = self.text_generator([self.prompts[at] for at in positions])
+            self.answers |= zip(positions, answers, strict=True)
 
     def on_predict_end(self) -> None:
-        answers, refusals = zip(*everyones((self.answers, self._refusal)), strict=True)
-        for refusal in filter(None, refusals):
-            raise refusal
-        self.answers = {at: answer for some in answers for at, answer in some.items()}
+        for answers in gathered(self.answers, self.trainer.world_size):
+            self.answers |= answers
+
+
+def _batches(prompts: Sequence[Prompt], new_tokens: int) -> list[list[int]]:
+    waiting = sorted(range(len(prompts)), key=lambda at: -len(prompts[at].tokens))
+    batches, start = [], 0
+    while start < len(waiting):
+        longest = len(prompts[waiting[start]].tokens) + new_tokens
+        batches.append(waiting[start : start + max(_TOKENS_PER_BATCH // longest, 1)])
+        start += len(batches[-1])
+    return batches
 
 
 def generate_answers(text_generator: TextGenerator, items: Sequence[Item], hardware: Hardware) -> Generations:
@@ -82,5 +78,6 @@ def continue_prompts(
 
 def answers_to(text_generator: TextGenerator, prompts: Sequence[Prompt], hardware: Hardware) -> list[Answer]:
     module = Generate(text_generator, prompts)
-    predict(module, hardware)
+    batches: Any = one_for_each(_batches(prompts, text_generator.max_new_tokens), ranks_for(hardware))
+    predict(module, DataLoader(batches, batch_size=None), hardware)
     return [module.answers[at] for at in range(len(prompts))]

@@ -1,6 +1,7 @@
-"""Process-wide tuning for CPU training. Only processes that leaklab starts itself apply it."""
+"""What is set for a whole process: speed on the CPU, exact repeats, and memory."""
 
 import ctypes
+import gc
 import os
 import platform
 
@@ -9,7 +10,7 @@ _KEPT_BYTES = 1 << 30
 
 
 def tune_process() -> None:
-    """Call it before torch is imported."""
+    """Call it before torch is imported, and only in a process that leaklab has started itself."""
     # OpenMP's threads spin while they wait. Unbounded, that makes training crawl once a core is busy.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     # oneDNN keeps a kernel for every shape it meets. Batches vary in shape, so that would fragment the heap.
@@ -20,3 +21,21 @@ def tune_process() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, _KEPT_BYTES)
         libc.mallopt(_M_TRIM_THRESHOLD, _KEPT_BYTES)
+
+
+def initialise_vector_maths() -> None:
+    """Make the first call to each of torch's CPU vector functions from a single thread.
+
+    When several threads make the first call together, about one process in a hundred gets a `tanh` that
+    is off by 5e-5 in that call. Training amplifies it into a different model.
+    """
+    import torch
+
+    for function in (torch.tanh, torch.exp, torch.log, torch.sqrt, torch.erf):
+        function(torch.ones(1))
+
+
+def release_memory() -> None:
+    gc.collect()  # Lightning's objects refer to one another, and would keep the last model alive
+    if platform.libc_ver()[0] == "glibc":  # which keeps gigabytes of freed pages until it is asked
+        ctypes.CDLL(None).malloc_trim(0)

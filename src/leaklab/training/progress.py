@@ -11,10 +11,13 @@ from tqdm import tqdm
 class Progress(ProgressBar):
     """Lightning's own bars redraw several times an epoch, which floods a log. This one goes by the clock."""
 
-    _bar: Any = None
+    def __init__(self, doing: str = "scoring") -> None:
+        super().__init__()
+        self._doing = doing
+        self._bar: Any = None
 
     def disable(self) -> None:
-        """Lightning asks this of every process but the first, and `_open` sees to it."""
+        """Lightning asks this of every rank but the first, and `_open` sees to it."""
 
     def _open(self, description: str, total: int, done: int = 0) -> None:
         self._bar = tqdm(
@@ -31,19 +34,21 @@ class Progress(ProgressBar):
         )
 
     def on_train_start(self, trainer: Trainer, pl_module: Any) -> None:
-        self._open("training", pl_module.steps, trainer.global_step)
+        self._open("training", pl_module.total_steps(trainer), trainer.global_step)
 
     def on_train_batch_end(self, trainer: Trainer, pl_module: LightningModule, outputs: Any, *_: Any) -> None:
         epoch = f"{trainer.current_epoch + 1}/{trainer.max_epochs}"
         self._bar.set_postfix_str(f"epoch {epoch}, loss {outputs['loss']:.3f}", refresh=False)
-        self._bar.update()
+        self._bar.update(trainer.global_step - self._bar.n)
 
     def on_predict_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        self._open(getattr(pl_module, "doing", "scoring"), int(sum(trainer.num_predict_batches)))
+        self._open(self._doing, int(sum(trainer.num_predict_batches)))
 
     def on_predict_batch_end(self, *_: Any, **__: Any) -> None:
         self._bar.update()
 
-    def close(self) -> None:
+    def _close(self, *_: Any, **__: Any) -> None:
         if self._bar is not None:
             self._bar.close()
+
+    teardown = on_exception = _close

@@ -7,17 +7,16 @@ from typing import Any
 import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor
-from torch.utils.data import DataLoader
 
 from leaklab.data.items import Item
 from leaklab.files.errors import UserError
 from leaklab.models.batches import Batch, Encoded
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.scorer import NOT_FINITE, Scorer
-from leaklab.training.loaders import scoring_loader
-from leaklab.training.ranks import everyones
+from leaklab.training.data import scoring_loader
+from leaklab.training.distributed import gathered, ranks_for
 from leaklab.training.settings import Hardware
-from leaklab.training.team import predict
+from leaklab.training.trainer import predict
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,6 @@ class Score(LightningModule):
         )
         self.times_scored = torch.zeros(len(encoded), dtype=torch.long)
 
-    def predict_dataloader(self) -> DataLoader[Any]:
-        return scoring_loader(self.encoded, self.scorer)
-
     def predict_step(self, batch: Batch) -> None:
         if not batch:
             return
@@ -55,12 +51,13 @@ class Score(LightningModule):
         self.times_scored[batch.positions.cpu()] += 1
 
     def on_predict_end(self) -> None:
+        ranks = self.trainer.world_size
         self.scores, times = (
-            torch.stack(everyones(each)).sum(0) for each in (self.scores, self.times_scored)
+            torch.stack(gathered(each, ranks)).sum(0) for each in (self.scores, self.times_scored)
         )
         assert (times == 1).all(), "an item was not scored exactly once"
         for kept in filter(None, (self.question_log_probs, self.question_z_scores)):
-            kept[:] = [max(rows, key=len) for rows in zip(*everyones(kept), strict=True)]
+            kept[:] = [max(rows, key=len) for rows in zip(*gathered(kept, ranks), strict=True)]
 
     def _read(self, batch: Any) -> Tensor:
         assert isinstance(self.scorer, CausalScorer)
@@ -81,11 +78,21 @@ def score_items(
     standardise: bool = False,
 ) -> Scored:
     """`questions` also gives token statistics, if the model is a causal one, and `standardise` z-scores."""
-    encoded = scorer.encode(items)
+    return score_encoded(scorer, scorer.encode(items), hardware, questions=questions, standardise=standardise)
+
+
+def score_encoded(
+    scorer: Scorer,
+    encoded: Sequence[Encoded],
+    hardware: Hardware,
+    *,
+    questions: bool = False,
+    standardise: bool = False,
+) -> Scored:
     module = Score(
         scorer, encoded, questions=questions and isinstance(scorer, CausalScorer), standardise=standardise
     )
-    predict(module, hardware)
+    predict(module, scoring_loader(encoded, scorer, ranks_for(hardware)), hardware)
     if not module.scores.isfinite().all():
         raise UserError(NOT_FINITE)
     return Scored(

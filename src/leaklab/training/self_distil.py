@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import torch
 from torch import Tensor
-from torch.utils.data import DataLoader
 
 from leaklab.data.items import Item
 from leaklab.models.batches import Batch, Encoded
@@ -28,6 +26,7 @@ class SelfDistil(Trainable):
     """
 
     scorer: CausalScorer
+    can_be_sharded = False  # it writes between steps, when FSDP has gathered no weights
 
     def __init__(
         self,
@@ -51,7 +50,7 @@ class SelfDistil(Trainable):
     def shown_in(self, epoch: int) -> Sequence[int]:
         return range(len(self.items))
 
-    def train_dataloader(self) -> DataLoader[Any]:
+    def encoded_for_epoch(self) -> Sequence[Encoded]:
         self.on_train_epoch_start()
         self.scorer.eval()
         attempts = self.text_generator(self._prompts)
@@ -67,11 +66,12 @@ class SelfDistil(Trainable):
             ]
             for scorer, prompts in ((self.scorer, self._prompts), (self.teacher, hinted))
         )
-        return super().train_dataloader()
+        return self.encoded
 
     def batch_loss(self, batch: Batch) -> Tensor:
         assert isinstance(batch, TreeBatch)
         hinted = self.teacher.collate(self._hinted, batch.positions.tolist())
         with torch.no_grad():
             wanted = self.teacher.answer_logits(self.transfer_batch_to_device(hinted, self.device, 0))
-        return per_token(self.loss, self.scorer.answer_logits(batch), wanted / self.teacher_temperature)
+        loss = per_token(self.loss, self.scorer.answer_logits(batch), wanted / self.teacher_temperature)
+        return self.pooled(loss, len(wanted))

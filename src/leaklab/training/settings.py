@@ -1,8 +1,9 @@
 """Plain settings for training and logging. Free of torch, so configs can be checked without it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
+from leaklab.files.errors import UserError
 from leaklab.files.ranges import Count, NonNegative, OneOf, Positive, Share, Within
 
 PRECISIONS = (
@@ -13,7 +14,7 @@ PRECISIONS = (
 
 @dataclass
 class Optimisation:
-    """AdamW. The rate climbs over the first `warmup` share of steps, then falls linearly to zero."""
+    """These hold for any optimiser. The rate climbs over the first `warmup` share of steps."""
 
     epochs: Count
     lr: Positive
@@ -32,6 +33,21 @@ class Hardware:
     precision: Annotated[str, OneOf(PRECISIONS)] = "32-true"
     devices: Count = 1  # GPUs on each node, or CPU processes
     arguments: dict[str, Any] = field(default_factory=dict)  # the rest of conf/trainer/, with its `_target_`
+
+    @property
+    def nodes(self) -> int:
+        if not isinstance(nodes := self.arguments.get("num_nodes", 1), int) or nodes < 1:
+            raise UserError(f"trainer.num_nodes={nodes}, but it must be a whole number, at least 1.")
+        return nodes
+
+    @property
+    def processes(self) -> int:
+        return self.devices * self.nodes
+
+    def alone(self) -> "Hardware":
+        """For work that ranks cannot share."""
+        kept = {key: value for key, value in self.arguments.items() if key not in ("num_nodes", "strategy")}
+        return replace(self, devices=1, arguments=kept)
 
 
 @dataclass

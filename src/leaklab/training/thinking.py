@@ -4,16 +4,14 @@ from collections.abc import Sequence
 
 from leaklab.data.items import Item
 from leaklab.data.predictions import Prediction, predict, unanswered
-from leaklab.files.errors import UserError
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.generation import ThoughtGenerator
 from leaklab.models.grading import ANSWER_TOKENS
 from leaklab.models.prompting import Prompt
-from leaklab.models.scorer import NOT_FINITE, Scorer
+from leaklab.models.scorer import Scorer
 from leaklab.models.thoughts import THOUGHT_TAGS
-from leaklab.training import team
 from leaklab.training.generation import answers_to
-from leaklab.training.scoring import Score
+from leaklab.training.scoring import score_encoded
 from leaklab.training.settings import Hardware
 
 _TAG_TOKENS = 8  # enough to spell an opening mark
@@ -59,10 +57,6 @@ def _scores(scorer: CausalScorer, prompts: Sequence[Prompt], hardware: Hardware)
     packed = scorer.packed
     scorer.packed = packed and max(prompt.read for prompt in prompts) <= _LONGEST_PACKED
     try:
-        module = Score(scorer, [*map(scorer.encode_prompt, prompts)], questions=False, standardise=False)
-        team.predict(module, hardware)
+        return list(score_encoded(scorer, [*map(scorer.encode_prompt, prompts)], hardware).scores.tolist())
     finally:
         scorer.packed = packed
-    if not module.scores.isfinite().all():
-        raise UserError(NOT_FINITE)
-    return list(module.scores.tolist())

@@ -14,7 +14,6 @@ from leaklab.models.batches import Batch, Encoded
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.token_trees import TreeBatch
 from leaklab.training.losses import ChoiceLoss
-from leaklab.training.ranks import pooled
 from leaklab.training.settings import Optimisation
 from leaklab.training.trainable import Trainable
 
@@ -31,11 +30,7 @@ class Teaching:
 
 def per_token(loss: ChoiceLoss, student: Tensor, teacher: Tensor) -> Tensor:
     """A loss over choices, with each token as an item and the vocabulary as its choices."""
-    return pooled(loss(student, teacher, torch.ones_like(teacher, dtype=torch.bool)), len(student))
-
-
-def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
-    return pooled(torch.nn.functional.cross_entropy(logits, targets), len(targets))
+    return loss(student, teacher, torch.ones_like(teacher, dtype=torch.bool))
 
 
 class TokenDistil(Trainable):
@@ -78,12 +73,18 @@ class TokenDistil(Trainable):
         assert isinstance(batch, TreeBatch)
         logits = self.scorer.answer_logits(batch)
         if self.teaching is None:
-            return _cross_entropy(logits, batch.targets)
+            return self._cross_entropy(logits, batch.targets)
         with torch.no_grad():
             wanted = self.teaching.teacher.answer_logits(batch)
         loss, alpha = self.teaching.loss, self.teaching.alpha
         if alpha == 1:
-            return per_token(loss, logits, wanted)
+            self.terms = {"distillation": self.pooled(per_token(loss, logits, wanted), len(logits))}
+            return self.terms["distillation"]
         own = batch.owners % 2 == 1
-        distance = per_token(loss, logits[~own], wanted[~own])
-        return alpha * distance + (1 - alpha) * _cross_entropy(logits[own], batch.targets[own])
+        distance = self.pooled(per_token(loss, logits[~own], wanted[~own]), (~own).sum())
+        cross_entropy = self._cross_entropy(logits[own], batch.targets[own])
+        self.terms = {"distillation": distance, "cross_entropy": cross_entropy}
+        return alpha * distance + (1 - alpha) * cross_entropy
+
+    def _cross_entropy(self, logits: Tensor, targets: Tensor) -> Tensor:
+        return self.pooled(torch.nn.functional.cross_entropy(logits, targets), len(targets))

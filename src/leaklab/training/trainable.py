@@ -1,23 +1,43 @@
-"""What every module that trains shares: seeded epochs, the optimiser, and small checkpoints."""
+"""What all modules that train share: seeded epochs, the optimiser, its schedule, and small checkpoints."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
 import torch
-from pytorch_lightning import LightningModule
+from pytorch_lightning import LightningModule, Trainer
+from pytorch_lightning.strategies import FSDPStrategy
 from torch import Tensor
-from torch.utils.data import DataLoader
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LambdaLR
 
 from leaklab.files.errors import UserError
 from leaklab.models.batches import Batch, Encoded
 from leaklab.models.scorer import Scorer
-from leaklab.training.loaders import training_loader
-from leaklab.training.settings import Optimisation
+from leaklab.training.distributed import gathered
+from leaklab.training.instantiating import instantiate
+from leaklab.training.settings import Optimisation, Parts
+
+_ADAMW = "torch.optim.AdamW"
+
+
+def linear_schedule(optimizer: Optimizer, num_warmup_steps: int, num_training_steps: int) -> LambdaLR:
+    """The rate climbs, then falls to zero. Unlike transformers' own, it wastes no first step at zero."""
+    warmup, steps = num_warmup_steps, num_training_steps
+    return LambdaLR(
+        optimizer,
+        lambda at: (at + 1) / (warmup + 1) if at < warmup else (steps - at) / max(steps - warmup, 1),
+    )
 
 
 class Trainable(LightningModule):
-    """Trains whichever of the scorer's weights are not frozen, on batches of `encoded`."""
+    """Trains whichever of the scorer's weights are not frozen. `TrainingData` makes batches of its items.
+
+    A subclass gives `batch_loss`, and puts in `terms` the parts of that loss that are worth a curve.
+    """
+
+    can_be_sharded = True
 
     def __init__(
         self, scorer: Scorer, encoded: Sequence[Encoded], optimisation: Optimisation, seed: int
@@ -27,64 +47,121 @@ class Trainable(LightningModule):
         self.encoded = encoded
         self.optimisation = optimisation
         self.seed = seed
+        self.parts = Parts()
+        self.watched: dict[str, Sequence[Encoded]] = {}
         self.history: dict[str, list[float]] = {}
+        self.terms: dict[str, Tensor] = {}
         self.strict_loading = False  # checkpoints leave out what is frozen
+        self._ranks = 1
 
     def batch_loss(self, batch: Batch) -> Tensor:
         raise NotImplementedError
+
+    def encoded_for_epoch(self) -> Sequence[Encoded]:
+        return self.encoded
 
     def shown_in(self, epoch: int) -> Sequence[int]:
         """The positions of the items that an epoch goes through."""
         return range(len(self.encoded))
 
-    @property
-    def steps(self) -> int:
-        sizes = (len(self.shown_in(epoch)) for epoch in range(self.optimisation.epochs))
-        return sum(-(-size // self.optimisation.batch_size) for size in sizes)
+    def total_steps(self, trainer: Trainer) -> int:
+        """Of the optimiser. Lightning's own estimate takes every epoch to be as long as the first."""
+        epochs, limit, most = trainer.max_epochs, trainer.limit_train_batches, trainer.max_steps
+        if epochs is None or epochs < 0:
+            if most < 0:
+                raise UserError("the schedule needs an end. Set trainer.max_steps, or a number of epochs.")
+            return most
+        steps = 0
+        for epoch in range(epochs):
+            batches = ceil(len(self.shown_in(epoch)) / self.optimisation.batch_size)
+            batches = min(batches, limit) if isinstance(limit, int) else int(batches * limit)
+            steps += ceil(batches / trainer.accumulate_grad_batches)
+        return steps if most < 0 else min(steps, most)
 
-    # An epoch's batches and dropout follow from the seed and its number, so a resumed run repeats them.
-    def train_dataloader(self) -> DataLoader[Any]:
-        rng = np.random.default_rng([self.seed, self.current_epoch])
-        shown = self.shown_in(self.current_epoch)
-        return training_loader(self.encoded, shown, self.scorer, self.optimisation.batch_size, rng)
+    def joined(self, rows: Tensor) -> Tensor:
+        """Every rank's rows, padded with zeros to one width, so that a loss sees the whole batch.
+
+        Only our own rows carry a gradient. It is scaled up, as the strategy will average it with the others'.
+        """
+        if (ranks := self._ranks) == 1:
+            return rows
+        parts = [part.to(rows.device) for part in gathered(rows.detach().cpu(), ranks)]
+        parts[self.global_rank] = own = rows.clone()
+        if own.requires_grad:
+            own.register_hook(lambda slope: ranks * slope)
+        if rows.ndim > 1:
+            width = max(part.shape[1] for part in parts)
+            parts = [torch.nn.functional.pad(part, (0, width - part.shape[1])) for part in parts]
+        return torch.cat(parts)
+
+    def pooled(self, mean: Tensor, count: int | Tensor) -> Tensor:
+        """The mean over all ranks of what this one has averaged over `count` things, such as tokens."""
+        if self._ranks == 1:
+            return mean
+        counts = self.joined(torch.tensor([float(count)], device=mean.device))
+        return (self.joined(mean[None]) * counts).sum() / counts.sum()
+
+    def setup(self, stage: str) -> None:
+        """Notes the weights' names and shapes, before FSDP changes them."""
+        self._ranks = self.trainer.world_size
+        named = list(self.named_parameters(remove_duplicate=False))
+        self._frozen = [name for name, weight in named if not weight.requires_grad]
+        self._matrices = {id(weight) for _, weight in named if weight.ndim > 1}
 
     def on_train_epoch_start(self) -> None:
+        """An epoch's dropout follows from the seed and its number, so a resumed run repeats it."""
         torch.manual_seed(int(np.random.default_rng([self.seed, self.current_epoch]).integers(2**31)))
 
     def training_step(self, batch: Batch, _: int) -> Tensor:
         loss = self.batch_loss(batch)
         if not loss.isfinite():
             raise UserError(f"the loss became {loss.item()} in epoch {self.current_epoch + 1}. Lower the lr.")
-        self.log("train/loss", loss, batch_size=len(batch.positions))
+        curves = {"loss": loss, **self.terms, "lr": self.trainer.optimizers[0].param_groups[0]["lr"]}
+        self.log_dict({f"train/{name}": value for name, value in curves.items()}, batch_size=1)
+        self.terms = {}
         return loss
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["history"] = self.history
-        for name, weight in self.named_parameters(remove_duplicate=False):
-            if not weight.requires_grad:
-                checkpoint["state_dict"].pop(name, None)
+        for name in self._frozen:
+            checkpoint["state_dict"].pop(name, None)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         self.history = checkpoint["history"]
 
+    def configure_gradient_clipping(
+        self,
+        optimizer: Optimizer,
+        gradient_clip_val: float | None = None,
+        gradient_clip_algorithm: str | None = None,
+    ) -> None:
+        strategy: Any = self.trainer.strategy
+        if gradient_clip_val and gradient_clip_algorithm != "value" and isinstance(strategy, FSDPStrategy):
+            strategy.model.clip_grad_norm_(gradient_clip_val)  # Lightning cannot take the norm of shards
+        else:
+            self.clip_gradients(optimizer, gradient_clip_val, gradient_clip_algorithm)
+
     def configure_optimizers(self) -> Any:
-        settings, steps = self.optimisation, self.steps
-        warmup = int(settings.warmup * steps)
-
-        def share_of_rate(step: int) -> float:
-            return (step + 1) / (warmup + 1) if step < warmup else (steps - step) / max(steps - warmup, 1)
-
+        settings, config = self.optimisation, {"_target_": _ADAMW} | self.parts.optimizer
+        for key in config.keys() & {"lr", "weight_decay"}:
+            raise UserError(f"optimizer.{key} cannot be set. Each stage has its own, such as layering.{key}.")
         # As in transformers.Trainer, biases and norms do not decay.
         weights = [weight for weight in self.parameters() if weight.requires_grad]
         groups = [
             {
-                "params": [weight for weight in weights if weight.ndim > 1],
-                "weight_decay": settings.weight_decay,
-            },
-            {"params": [weight for weight in weights if weight.ndim <= 1], "weight_decay": 0.0},
+                "params": [each for each in weights if (id(each) in self._matrices) == decays],
+                "weight_decay": decay,
+            }
+            for decays, decay in ((True, settings.weight_decay), (False, 0.0))
         ]
         # Lightning cannot clip the gradients of a fused optimiser under mixed precision.
-        fused = self.trainer.precision == "32-true"
-        optimizer = torch.optim.AdamW(groups, lr=settings.lr, fused=fused)
-        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, share_of_rate)
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+        fused = {"fused": self.trainer.precision == "32-true"} if config["_target_"] == _ADAMW else {}
+        optimizer = instantiate("optimizer", config, groups, offered=fused, lr=settings.lr)
+
+        steps = self.total_steps(self.trainer)
+        # By the names that transformers' and torch's schedulers have for them.
+        lengths = dict.fromkeys(("num_training_steps", "total_steps", "total_iters", "T_max"), steps)
+        offered = {**lengths, "num_warmup_steps": int(settings.warmup * steps), "max_lr": settings.lr}
+        config = {"_target_": f"{__name__}.linear_schedule"} | self.parts.scheduler
+        scheduler = instantiate("scheduler", config, optimizer, offered=offered)
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}

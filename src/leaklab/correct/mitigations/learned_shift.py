@@ -19,7 +19,7 @@ from leaklab.correct.perturbation import bound_for
 from leaklab.correct.responses import AUXILIARY, HOLD
 from leaklab.correct.steer import DeconIEP, targets_from
 from leaklab.files.errors import UserError, require_within
-from leaklab.training.fitting import fit
+from leaklab.training.fitting import fit, module_from
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,9 @@ class LearnedShift:
         shape = Shape(embedding_width(scorer), self.width, self.layers, self.dropout)
         generator = Generator(shape, *bound_for(scorer, self.zeta, self.zeta_rms))
         with scorer.perturbed_by(generator):
-            module = DeconIEP(
+            module = module_from(
+                case.parts.module,
+                DeconIEP,
                 scorer,
                 pulled,
                 held,
@@ -77,5 +79,5 @@ class LearnedShift:
                 ce_weight=self.ce_weight,
                 hold_weight=self.hold_weight,
             )
-            fit(module, case.hardware, case.resume_folder, case.logger)
+            fit(module, case.hardware, case.resume_folder, case.logger, case.parts)
         return generator

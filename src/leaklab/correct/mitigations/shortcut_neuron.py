@@ -19,8 +19,8 @@ from leaklab.files.errors import require_within
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.scorer import Scorer
 from leaklab.models.token_trees import TreeBatch
-from leaklab.training.lightning import lightning_trainer
-from leaklab.training.loaders import scoring_loader
+from leaklab.training.data import scoring_loader
+from leaklab.training.trainer import predict
 
 # What each family calls the layer that reads an MLP's neurons.
 _READERS = ("down_proj", "mlp.c_proj", "dense_4h_to_h", "fc2")
@@ -122,10 +122,8 @@ class ShortcutNeuron:
     def _chosen(self, case: Case) -> Tensor:
         task = case.tasks[AUXILIARY]
         module = Attribute(task.apply_to(case.scorer), case.load("clean"))
-        options = {"logger": False, "enable_checkpointing": False, "inference_mode": False}
-        with lightning_trainer(case.hardware, (), (), **options) as trainer:
-            loader = scoring_loader(case.scorer.encode(task.items), case.scorer)
-            trainer.predict(module, loader, return_predictions=False)
+        batches = scoring_loader(case.scorer.encode(task.items), case.scorer)
+        predict(module, batches, case.hardware.alone(), gradients=True)
         # The two scores have different units, so their ranks are added.
         ranks = sum(score.flatten().argsort().argsort() for score in (module.differences, module.effects))
         assert isinstance(ranks, Tensor)

@@ -25,8 +25,8 @@ from leaklab.seal.sealing import Sealer
 from leaklab.seal.template import Template
 from leaklab.stages.context import Context
 from leaklab.stages.sources import answered_items
-from leaklab.training.memory import release_memory
-from leaklab.training.passes import place, run_pass
+from leaklab.training.process import release_memory
+from leaklab.training.trainer import place, run_pass
 
 _ITEMS_PER_STEP = 256
 

@@ -4,7 +4,6 @@ The anchor that learnt the plain text then seals both halves, to see what passes
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -24,9 +23,8 @@ from leaklab.seal.sealing import Sealer
 from leaklab.seal.template import Template
 from leaklab.stages.context import Context
 from leaklab.stats.intervals import gain_beyond
-from leaklab.training.fitting import fit
-from leaklab.training.lora import through_lora
-from leaklab.training.memory import release_memory
+from leaklab.training.fitting import fit, through_lora
+from leaklab.training.process import release_memory
 
 
 class _Study:
@@ -78,7 +76,7 @@ class _Study:
             caches = sealed if exposure == "cache_loss" else ()
             module = exposing.LearnAnswers(model, items, config.optimisation, setting.seed, caches)
             logger = self.context.tracker.lightning_logger()
-            alone = replace(setting.trainer, devices=1)  # each further process would need all the caches
+            alone = setting.trainer.alone()  # each further process would need all the caches
             fit(module, alone, self.context.resume_folder / exposure, logger)
         model.decoder.scorer.use(model.protocol).eval()
         return model

@@ -14,9 +14,9 @@ from leaklab.files.records import read_record, write_jsonl, write_record
 from leaklab.models.loading import load_trained
 from leaklab.models.scorer import Scorer
 from leaklab.pipeline.configs import DeconiepConfig
-from leaklab.pipeline.instantiating import build
 from leaklab.pipeline.job import Job
 from leaklab.stages.context import Context
+from leaklab.training.instantiating import build
 
 _NO_FACTS = dict.fromkeys(("zeta", "zeta_rms", "cosine"))
 

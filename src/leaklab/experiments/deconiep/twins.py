@@ -20,8 +20,7 @@ from leaklab.stages.context import Context
 from leaklab.stages.lineages import lineage_of
 from leaklab.stats.intervals import wilson
 from leaklab.training.expose import Expose
-from leaklab.training.fitting import fit
-from leaklab.training.lora import through_lora
+from leaklab.training.fitting import fit, through_lora
 
 
 def _train(

@@ -20,6 +20,7 @@ from leaklab.pipeline.configs import AgentConfig
 from leaklab.pipeline.job import Job
 from leaklab.stages.context import Context
 from leaklab.stages.lineages import lineage_of
+from leaklab.training.settings import Parts
 
 
 def _drawn(tasks: Sequence[Task], config: AgentConfig) -> list[Task]:
@@ -55,6 +56,7 @@ def run(job: Job[AgentConfig], context: Context) -> None:
             hardware=config.trainer,
             resume_folder=context.resume_folder,
             logger=context.tracker.lightning_logger(),
+            parts=Parts(),
         )
         lineage = lineage_of(job, start, config.tasks, items, is_benchmark=config.role == PLANTED)
         save_scorer(scorer, lineage, context.folder / "model")

@@ -20,11 +20,11 @@ from leaklab.models.loading import load_trained
 from leaklab.models.scorer import Scorer
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.configs import LayeringConfig
-from leaklab.pipeline.instantiating import build
 from leaklab.pipeline.job import Job
 from leaklab.stages.context import Context
 from leaklab.stages.lineages import lineage_of
 from leaklab.training.distil import Distil
+from leaklab.training.instantiating import build
 from leaklab.training.token_distil import Teaching, TokenDistil
 from leaklab.training.trainable import Trainable
 

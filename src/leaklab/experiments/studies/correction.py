@@ -27,12 +27,12 @@ from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.composing import named_mitigation
 from leaklab.pipeline.configs import CorrectionConfig
 from leaklab.pipeline.digests import code_digest
-from leaklab.pipeline.instantiating import build
 from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import conf_folder
 from leaklab.score.arguments import ModelArgs, TaskArgs
 from leaklab.stages.context import Context
 from leaklab.stages.sources import answered_items
+from leaklab.training.instantiating import build
 from leaklab.training.settings import Hardware
 
 
