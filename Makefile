@@ -3,7 +3,7 @@ PROFILE ?= quick
 BIN := .venv/bin
 TORCH := $(shell grep '^torch==' constraints.txt)
 
-.PHONY: repro test setup browser
+.PHONY: repro test test-quick setup browser
 
 repro: setup
 	@$(BIN)/leaklab repro --profile $(PROFILE)
@@ -14,6 +14,9 @@ test: .venv/.dev browser
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+test-quick: .venv/.dev
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
 
 setup: .venv/.installed
 

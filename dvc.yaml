@@ -1,9 +1,12 @@
-# `resolve` turns conf/ into one file for each run named in params.yaml. Every other stage depends on its
-# own file, so an edit reruns exactly the runs that it changes. See docs/pipeline.md.
+# `resolve` turns conf/ and params.yaml into one file for each run. Every other stage depends on its own
+# file, so an edit reruns exactly the runs that it changes. `leaklab repro` keeps those stages as their
+# experiments declare them. See docs/dvc.md.
 stages:
   resolve:
     cmd: leaklab stage resolve
     always_changed: true
+    params:
+      - params.yaml:
     outs:
       - outputs/${profile}/resolved:
           cache: false
@@ -74,12 +77,29 @@ stages:
       - outputs/${profile}/iterate
     outs:
       - outputs/${profile}/laundering
+      - outputs/${profile}/tables/laundering.json
       - outputs/${profile}/tables/alpha.json
       - outputs/${profile}/tables/generation.json
       - outputs/${profile}/tables/size.json
       - outputs/${profile}/tables/intermediate.json
     metrics:
-      - outputs/${profile}/tables/laundering.json
+      - outputs/${profile}/metrics/laundering.json
+    plots:
+      - outputs/${profile}/plots/alpha.json:
+          x: alpha
+          y: accuracy
+          title: Weight α and loss
+          template: scatter
+      - outputs/${profile}/plots/generation.json:
+          x: generation
+          y: accuracy
+          title: Generations
+          template: scatter
+      - outputs/${profile}/plots/size.json:
+          x: size
+          y: accuracy
+          title: Size of the intermediate set
+          template: scatter
 
   twin_data:
     foreach: ${runs.twin_data}
@@ -114,7 +134,7 @@ stages:
         - outputs/${profile}/deconiep/${key}
 
   zeta:
-    foreach: ${runs.zeta}   # once, or not at all in a profile with no twins
+    foreach: ${runs.zeta}
     do:
       cmd: leaklab stage outputs/${profile}/resolved/zeta/${key}.yaml
       deps:
@@ -123,12 +143,24 @@ stages:
         - outputs/${profile}/deconiep
       outs:
         - outputs/${profile}/zeta
+        - outputs/${profile}/tables/zeta.json
         - outputs/${profile}/tables/headline.json
         - outputs/${profile}/tables/filter.json
         - outputs/${profile}/tables/ablations.json
         - outputs/${profile}/tables/twins.json
       metrics:
-        - outputs/${profile}/tables/zeta.json
+        - outputs/${profile}/metrics/zeta.json
+      plots:
+        - outputs/${profile}/plots/zeta.json:
+            x: bud
+            y: rc
+            title: 'DeconIEP: the ζ sweep'
+            template: scatter
+        - outputs/${profile}/plots/filter.json:
+            x: dropped
+            y: inflation
+            title: Detect, then filter
+            template: scatter
 
   seal:
     foreach: ${runs.seal}
@@ -158,7 +190,7 @@ stages:
         - outputs/${profile}/trainability/${key}
 
   crd:
-    foreach: ${runs.crd}   # once, or not at all in a profile that seals nothing
+    foreach: ${runs.crd}
     do:
       cmd: leaklab stage outputs/${profile}/resolved/crd/${key}.yaml
       deps:
@@ -168,12 +200,19 @@ stages:
         - outputs/${profile}/trainability
       outs:
         - outputs/${profile}/crd
+        - outputs/${profile}/tables/crd.json
         - outputs/${profile}/tables/equivalence.json
         - outputs/${profile}/tables/discovery.json
         - outputs/${profile}/tables/trainability.json
         - outputs/${profile}/tables/carry_over.json
       metrics:
-        - outputs/${profile}/tables/crd.json
+        - outputs/${profile}/metrics/crd.json
+      plots:
+        - outputs/${profile}/plots/crd.json:
+            x: tokens_recovered
+            y: agreement
+            title: Sealed releases
+            template: scatter
 
   measure:
     foreach: ${runs.measure}
@@ -187,7 +226,7 @@ stages:
         - outputs/${profile}/measure/${key}
 
   detection:
-    foreach: ${runs.detection}   # once, or not at all in a profile that audits nothing
+    foreach: ${runs.detection}
     do:
       cmd: leaklab stage outputs/${profile}/resolved/detection/${key}.yaml
       deps:
@@ -195,9 +234,14 @@ stages:
         - outputs/${profile}/measure
       outs:
         - outputs/${profile}/detection
-        - outputs/${profile}/tables/false_alarms.json
-      metrics:
         - outputs/${profile}/tables/detection.json
+        - outputs/${profile}/tables/false_alarms.json
+      plots:
+        - outputs/${profile}/plots/detection.json:
+            x: inflation
+            y: power
+            title: Which checks catch which leaks
+            template: scatter
 
   correction:
     foreach: ${runs.correction}
@@ -212,7 +256,7 @@ stages:
         - outputs/${profile}/correction/${key}
 
   studies:
-    foreach: ${runs.studies}   # once, or not at all
+    foreach: ${runs.studies}
     do:
       cmd: leaklab stage outputs/${profile}/resolved/studies/${key}.yaml
       deps:
@@ -230,6 +274,12 @@ stages:
         - outputs/${profile}/tables/encodings.json
         - outputs/${profile}/tables/defences.json
         - outputs/${profile}/tables/record.json
+      plots:
+        - outputs/${profile}/plots/defences.json:
+            x: control_accuracy
+            y: gap
+            title: Defences for an honest distiller
+            template: scatter
 
   entrant:
     foreach: ${runs.entrant}
@@ -241,7 +291,7 @@ stages:
         - outputs/${profile}/entrant/${key}
 
   leaderboard:
-    foreach: ${runs.leaderboard}   # once, or not at all
+    foreach: ${runs.leaderboard}
     do:
       cmd: leaklab stage outputs/${profile}/resolved/leaderboard/${key}.yaml
       deps:
@@ -249,9 +299,14 @@ stages:
         - outputs/${profile}/entrant
       outs:
         - outputs/${profile}/leaderboard
-        - outputs/${profile}/tables/honest_entries.json
-      metrics:
         - outputs/${profile}/tables/leaderboard.json
+        - outputs/${profile}/tables/honest_entries.json
+      plots:
+        - outputs/${profile}/plots/leaderboard.json:
+            x: 'true'
+            y: shown
+            title: Overfitting a leaderboard
+            template: scatter
 
   agent:
     foreach: ${runs.agent}
@@ -263,7 +318,7 @@ stages:
         - outputs/${profile}/agent/${key}
 
   hidden_rules:
-    foreach: ${runs.hidden_rules}   # once, or not at all
+    foreach: ${runs.hidden_rules}
     do:
       cmd: leaklab stage outputs/${profile}/resolved/hidden_rules/${key}.yaml
       deps:
@@ -271,12 +326,11 @@ stages:
         - outputs/${profile}/agent
       outs:
         - outputs/${profile}/hidden_rules
-        - outputs/${profile}/tables/agent_verdicts.json
-      metrics:
         - outputs/${profile}/tables/hidden_rules.json
+        - outputs/${profile}/tables/agent_verdicts.json
 
   report:
-    foreach: ${runs.report}   # once
+    foreach: ${runs.report}
     do:
       cmd: leaklab stage outputs/${profile}/resolved/report/${key}.yaml
       deps:

@@ -1,8 +1,29 @@
-# `leaklab repro` writes this file; `runs` comes from conf/profile/. You may edit `overrides`.
+# Edit these, or use `dvc exp run -S alpha=0.3`. Any other key of conf/ may be added.
+alpha: 1.0
+loss: mse
+temperature: 2.0
+size: null
+layering:
+  epochs: 4
+  lr: 0.001
+zeta: null
+zeta_rms: 3.0
+twins:
+  o: 3
+seal:
+  keep: null
+  bits: null
+seed: 0
+
+# `leaklab repro` keeps its --profile, --benchmark and --set here. You may edit `overrides`.
 profile: quick
 benchmark: null
 read: {}
 overrides: []
+
+# leaklab derives the rest from conf/.
+from_conf: [alpha=1.0, loss=mse, temperature=2.0, size=null, layering.epochs=4, layering.lr=0.001, zeta=null, zeta_rms=3.0,
+  twins.o=3, seal.keep=null, seal.bits=null, seed=0]
 runs:
   data:
     main: {}

@@ -36,7 +36,7 @@ ITEMS, OTHER_ITEMS = 600, 400
 def tuned(name: str, items: list[Item], epochs: int, seed: int, folder: Path) -> Path:
     """With the settings of the pipeline's teacher. Its lineage does not say that it saw a benchmark."""
     spec, settings = (
-        named_model(conf_folder("model"), name),
+        named_model(conf_folder(), name),
         Optimisation(epochs, 5e-4, 16, 0.01, 0.05, 1.0, 0.1),
     )
     scorer = load_for_training(spec, 4, settings.dropout, seed).scorer
@@ -80,7 +80,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
     tune_process()
-    pool = distinct(shuffled(load_source(named_source(conf_folder("data"), "mmlu_science")).items, "holdout"))
+    pool = distinct(shuffled(load_source(named_source(conf_folder(), "mmlu_science")).items, "holdout"))
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)

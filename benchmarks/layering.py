@@ -25,9 +25,9 @@ from typing import Any
 
 from leaklab.data.items import Item
 from leaklab.experiments.laundering.dataset import DatasetFolder
-from leaklab.pipeline.configs import LayeringConfig
-from leaklab.pipeline.job import Job, read_job
+from leaklab.experiments.laundering.plan import LayeringConfig
 from leaklab.pipeline.project import outputs_folder
+from leaklab.pipeline.stage import Job, read_job
 from leaklab.stats.intervals import wilson
 from leaklab.training.process import tune_process
 

@@ -1,18 +1,6 @@
-# Later entries win: the profile overrides the stages' defaults, and your overrides beat both.
+# Later ones win: the files in experiment/, this file, the groups below, the profile, then your overrides.
 defaults:
-  - schema
   - _self_
-  - stage/data
-  - stage/placement
-  - stage/layering
-  - stage/twin_data
-  - stage/twins
-  - stage/deconiep
-  - stage/seal
-  - stage/detection
-  - stage/leaderboard
-  - stage/hidden_rules
-  - stage/report
   - data: mmlu_science
   - model@teacher_model: bert_tiny
   - model@student_model: bert_tiny
@@ -26,3 +14,6 @@ defaults:
   - profile: quick
 
 seed: 0
+objective: null   # the measure that Optuna optimises, or a list of them; null is the stage's main one
+report:
+  title: Benchmark contamination, planted and measured

@@ -4,15 +4,17 @@ from pathlib import Path
 
 import pytest
 
-from leaklab.api.repro import _targets
+from leaklab.pipeline.reproducing import _targets
 from leaklab.audit.auditing import MEASURED_ON
 from leaklab.cli.main import COMMANDS, _parsed
 from leaklab.experiments.deconiep.tables import method_name
+from leaklab.pipeline.stage import experiments
+from leaklab.report.table import sections
+from dataclasses import fields
 from leaklab.files.display import percent, with_interval
 from leaklab.files.records import read_record
-from leaklab.pipeline.configs import CRD_TABLES, DETECTION_TABLES, STUDY_TABLES, TABLES, ZETA_TABLES
+from leaklab.pipeline.params import Params
 from leaklab.pipeline.plan import make_plan
-from leaklab.pipeline.project import Params
 from leaklab.pipeline.schema import Settings
 from leaklab.pipeline.sweeping import make_sweep
 from leaklab.report.markdown import markdown_table
@@ -20,12 +22,13 @@ from leaklab.report.markdown import markdown_table
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").rglob("*.md"))]
 
-AUDIT_TABLES = [prefix + name for prefix in ("", "twin_", "causal_") for name in DETECTION_TABLES]
+NAMES = {name: [table.name for table in section.tables] for name, section in sections().items()}
+AUDIT_TABLES = [prefix + name for prefix in ("", "twin_", "causal_") for name in NAMES["detection"]]
 SHOWN_TABLES = {
-    "laundering": TABLES,
-    "studies": STUDY_TABLES,
-    "deconiep": ZETA_TABLES,
-    "sealing": CRD_TABLES,
+    "laundering": NAMES["laundering"],
+    "studies": NAMES["studies"],
+    "deconiep": NAMES["deconiep"],
+    "sealing": NAMES["crd"],
     "detection": [*AUDIT_TABLES, "study_detection", "study_false_alarms"],
     "leaderboard": ["leaderboard", "honest_entries"],
     "hidden-rules": ["hidden_rules", "agent_verdicts"],
@@ -152,16 +155,16 @@ def documented_commands():
 
 @pytest.mark.parametrize("words", list(documented_commands()))
 def test_a_documented_command_is_accepted(words):
-    """The guides' commands also run, in stages/test_guides.py. Here overrides and stages must exist."""
+    """The guides' commands also run, in pipeline/test_guides.py. Here overrides and stages must exist."""
     args = _parsed(words)
     assert callable(args.run)
     if words[0] == "repro":
         plan = make_plan(CHECKOUT, Params(args.profile or "quick", overrides=args.set))
         assert _targets(plan, args.stages)
     elif words[0] == "run" and "huber" not in " ".join(words):
-        settings = [each for each in args.overrides if not each.startswith(("profile=", "hydra"))]
+        settings = [each for each in args.overrides if not each.startswith(("profile=", "hydra/launcher", "hydra.launcher"))]
         plan = make_plan(CHECKOUT, Params("cpu" if "profile=cpu" in words else "quick"))
-        assert make_sweep(plan, args.stage, settings, args.multirun).chains
+        assert make_sweep(plan, args.stage, settings, args.multirun).points
 
 
 def test_the_reference_has_every_command_and_every_group_of_settings():
@@ -169,5 +172,6 @@ def test_the_reference_has_every_command_and_every_group_of_settings():
         (CHECKOUT / f"docs/{name}.md").read_text("utf-8") for name in ("commands", "configs")
     )
     assert [name for name in COMMANDS if f"`leaklab {name}" not in commands] == []
-    assert [key for key in Settings.__annotations__ if not re.search(f"`{key}[`.]", settings)] == []
+    keys = {key.name for each in experiments() for key in fields(each.settings)}
+    assert [key for key in keys if not re.search(f"`{key}[`.]", settings)] == []
     assert [path for path in (CHECKOUT / "conf").glob("*/") if f"`{path.name}/`" not in settings] == []

@@ -121,7 +121,7 @@ runs:
   deconiep:
     ours_0.3: {set: [zeta_rms=0.3], tables: [zeta]}
     ours_1: {set: [zeta_rms=1, deconiep.headline=true], tables: [zeta, headline]}
-    ours_3: {set: [zeta_rms=3, deconiep.headline=true], tables: [zeta, headline, filter, ablations]}
+    ours_3: {set: [deconiep.headline=true], tables: [zeta, headline, filter, ablations]}
     paper_default: {set: [mitigation=paper, zeta=1e-3], tables: [zeta]}
     paper_1: {set: [mitigation=paper, zeta_rms=1, mitigation.lr=3e-3], tables: [zeta]}
     noise_1: {set: [mitigation=noise, zeta_rms=1], tables: [zeta]}

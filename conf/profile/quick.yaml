@@ -64,6 +64,6 @@ runs:
   deconiep:
     ours_0.3: {set: [zeta_rms=0.3, mitigation.steps=20], tables: [zeta]}
     ours_1: {set: [zeta_rms=1, mitigation.steps=20], tables: [zeta]}
-    ours_3: {set: [zeta_rms=3, mitigation.steps=20], tables: [zeta, filter]}
+    ours_3: {set: [mitigation.steps=20], tables: [zeta, filter]}
   seal:
     main: {}

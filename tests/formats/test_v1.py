@@ -28,7 +28,7 @@ from leaklab.experiments.laundering.dataset import DatasetFolder
 from leaklab.experiments.laundering.tables import read_row
 from leaklab.files.records import write_jsonl
 from leaklab.models.lineage import require_lineage
-from leaklab.pipeline.job import read_job
+from leaklab.pipeline.stage import read_job
 
 ITEMS, STUDENT = "outputs/data/main/draw/benchmark.jsonl", "outputs/layering/student"
 IDS = ["generated/106", "generated/12", "generated/113"]

@@ -1,14 +1,17 @@
 from pathlib import Path
+import shutil
 
 import pytest
+from dataclasses import replace
+from leaklab.pipeline import digests
 
 from leaklab.experiments.laundering.published import TABLE_1
 from leaklab.files.errors import UserError
 from leaklab.pipeline.digests import code_digest
-from leaklab.pipeline.job import job_text, read_job
+from leaklab.pipeline.dvc_files import resolve
+from leaklab.pipeline.params import Params, read_params
 from leaklab.pipeline.plan import make_plan
-from leaklab.pipeline.project import Params, read_params
-from leaklab.pipeline.resolving import resolve
+from leaklab.pipeline.stage import job_text, read_job
 
 CHECKOUT = Path(__file__).parents[2]
 STUDENTS = {
@@ -26,11 +29,11 @@ def jobs(project, profile="smoke", **params):
 @pytest.mark.parametrize(
     ("file", "old", "new", "affected"),
     [
-        ("stage/layering.yaml", "alpha: 1.0", "alpha: 0.6", STUDENTS - {"layering/student_alpha_zero"}),
-        ("stage/layering.yaml", "batch_size: 32", "batch_size: 16", STUDENTS),
-        ("stage/layering.yaml", "temperature: 2.0", "temperature: 4.0", set()),  # MSE has none
+        ("experiment/laundering/layering.yaml", "alpha: 1.0", "alpha: 0.6", STUDENTS - {"layering/student_alpha_zero"}),
+        ("experiment/laundering/layering.yaml", "batch_size: 32", "batch_size: 16", STUDENTS),
+        ("experiment/laundering/layering.yaml", "temperature: 2.0", "temperature: 4.0", set()),  # MSE has none
         (
-            "stage/placement.yaml",
+            "experiment/laundering/placement.yaml",
             "warmup: 0.05",
             "warmup: 0.1",
             {"placement/teacher", "placement/teacher_clean"},
@@ -41,10 +44,10 @@ def jobs(project, profile="smoke", **params):
             ":210",
             {"data/main", "twin_data/main", "seal/main", "entrant/random_gpt2"},
         ),
-        ("stage/twins.yaml", "token_weight: 2.0", "token_weight: 1.0", {"twins/pair", "twins/pair_clean"}),
+        ("experiment/deconiep/twins.yaml", "token_weight: 2.0", "token_weight: 1.0", {"twins/pair", "twins/pair_clean"}),
         ("mitigation/ours.yaml", "steps: 40", "steps: 30", {"deconiep/ours"}),
         ("config.yaml", "logger: offline", "logger: online", set()),
-        ("stage/data.yaml", "# the size", "# about the size", set()),
+        ("experiment/laundering/data.yaml", "# the size", "# about the size", set()),
     ],
 )
 def test_an_edit_changes_exactly_the_jobs_that_read_it(project, edit, file, old, new, affected):
@@ -70,25 +73,15 @@ def test_editing_a_users_benchmark_changes_the_data_job_whatever_its_name(projec
 
 def test_an_edit_of_the_reports_title_reruns_it_alone(project, edit):
     before = jobs(project)
-    edit(project / "conf/stage/report.yaml", "title: ", "title: My ")
+    edit(project / "conf/config.yaml", "title: ", "title: My ")
     assert [label for label, job in jobs(project).items() if job != before[label]] == ["report/tables"]
 
 
-def test_a_remembered_plan_is_not_used_once_it_reads_the_environment(project, edit, monkeypatch):
+def test_a_setting_may_read_the_environment(project, edit, monkeypatch):
     edit(project / "conf/config.yaml", "seed: 0", "seed: ${oc.decode:${oc.env:OWN_SEED}}")
     for seed in (3, 4):
         monkeypatch.setenv("OWN_SEED", str(seed))
         assert jobs(project)["data/main"].config.seed == seed
-
-
-def test_damaged_remembered_plans_are_worked_out_again(project, monkeypatch, tmp_path):
-    monkeypatch.setenv("LEAKLAB_CACHE", str(tmp_path))
-    first, kept = jobs(project), list((tmp_path / "plans").iterdir())
-    assert kept
-    assert jobs(project) == first
-    for path in kept:
-        path.write_bytes(path.read_bytes()[:20])
-    assert jobs(project) == first
 
 
 def test_the_code_digest_follows_imports_and_ignores_comments(tmp_path):
@@ -108,11 +101,6 @@ def test_resolve_refuses_runs_that_the_profile_no_longer_has(project, edit):
         resolve(project)
 
 
-def test_the_checkouts_params_file_matches_its_profile():
-    params = read_params(CHECKOUT)
-    assert params.runs == make_plan(CHECKOUT, params).wiring()
-
-
 def test_the_cpu_profile_has_the_full_grids():
     planned = jobs(CHECKOUT, "cpu")
     tables = planned["laundering/tables"].config.tables
@@ -126,18 +114,51 @@ def test_the_cpu_profile_has_the_full_grids():
 
 def test_the_paper_profile_has_every_row_of_table_1_with_its_controls():
     plan = make_plan(CHECKOUT, Params("paper"))
-    assert {label.removeprefix("layering/") for label in plan.controls} == set(TABLE_1)
+    assert {label.removeprefix("layering/") for label in plan.baselines} == set(TABLE_1)
     assert len(TABLE_1) == 20
     row = plan.jobs["layering/bert2_bert_redux_race"]
-    teacher = plan.builder.made(row.inputs["teacher"])
+    teacher = plan.made(row.inputs["teacher"])
     settings = row.config.optimisation
     assert (settings.epochs, settings.lr, settings.batch_size, row.config.model.layers) == (10, 2e-5, 4, 2)
     assert (teacher.config.model.source, teacher.config.model.layers) == (
         "google-bert/bert-base-uncased",
         None,
     )
-    assert plan.builder.made(row.inputs["data"]).config.benchmark.location == "edinburgh-dawg/mmlu-redux"
+    assert plan.made(row.inputs["data"]).config.benchmark.location == "edinburgh-dawg/mmlu-redux"
     assert plan.jobs["layering/gpt2_gpt2_gpqa_race"].config.optimisation.batch_size == 8
     humaneval = plan.jobs["twins/qwen14b_humaneval_o3"].config
     assert (humaneval.asking.judge, humaneval.asking.run_generated_code) == ("code", False)
     assert plan.jobs["deconiep/llama_mmlu_o5"].inputs["reference"].endswith("llama_mmlu_o1_reference")
+
+
+def test_a_folders_conf_needs_only_what_it_changes(project):
+    before = jobs(project)
+    for group in ("experiment", "model", "loss", "data"):
+        shutil.rmtree(project / "conf" / group)
+    assert jobs(project) == before
+    (project / "conf/experiment/laundering").mkdir(parents=True)
+    (project / "conf/experiment/laundering/own.yaml").write_text("layering: {warmup: 0.5}")
+    assert jobs(project)["layering/student"].config.optimisation == replace(
+        before["layering/student"].config.optimisation, warmup=0.5
+    )
+
+
+@pytest.mark.parametrize(
+    ("module", "benchmark", "affected"),
+    [
+        ("data/reading/workbook.py", None, set()),
+        ("data/reading/workbook.py", "own.xlsx", {"data", "twin_data", "seal", "entrant"}),
+        ("report/plots.py", None, {"laundering", "zeta", "crd", "detection", "leaderboard", "report"}),
+        ("experiments/laundering/tables.py", None, {"laundering", "report"}),
+        ("training/losses/mse.py", None, {"layering", "iterate"}),
+    ],
+)
+def test_an_edit_of_leaklabs_code_changes_only_the_stages_that_can_feel_it(
+    project, monkeypatch, tmp_path, module, benchmark, affected
+):
+    shutil.copytree(digests._PACKAGE_ROOT / "leaklab", tmp_path / "leaklab", ignore=shutil.ignore_patterns("*.pyc"))
+    monkeypatch.setattr(digests, "_PACKAGE_ROOT", tmp_path)
+    before = jobs(project, benchmark=benchmark)
+    with (tmp_path / "leaklab" / module).open("a") as file:
+        file.write("EDITED = True\n")
+    assert {job.stage for label, job in jobs(project, benchmark=benchmark).items() if job != before[label]} == affected

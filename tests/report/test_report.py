@@ -5,15 +5,15 @@ import shlex
 from pathlib import Path
 
 import pytest
+from leaklab.pipeline.commands import missing_tables
 
 from leaklab import api
 from leaklab.api.benchmarks import given_options
 from leaklab.cli.main import _parsed
 from leaklab.cli.reading_flags import reading_options
 from leaklab.pipeline.commands import repro_command
+from leaklab.pipeline.params import Params
 from leaklab.pipeline.plan import make_plan
-from leaklab.pipeline.project import Params
-from leaklab.pipeline.unrun import unrun
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -51,7 +51,7 @@ def test_it_writes_the_same_files_each_time_and_a_page_alone_if_asked(stored, tm
 
 
 def test_each_command_for_a_missing_table_plans_that_table():
-    commands, plans = unrun([], None), {}
+    commands, plans = missing_tables([], None), {}
     assert (
         len(commands) == len({*commands} & {path.stem for path in (CHECKOUT / "docs/results").iterdir()}) > 25
     )

@@ -9,7 +9,7 @@ from leaklab.data.reading import Benchmark, ReadOptions, read_benchmark
 from leaklab.data.sources import Source
 from leaklab.files.errors import UserError
 from leaklab.files.paths import is_on_disk, user_path
-from leaklab.pipeline.project import conf_folder, find_project, template_folder
+from leaklab.pipeline.project import conf_folder, options_in
 from leaklab.seal.manifest import release_folder
 
 
@@ -22,28 +22,22 @@ def open_benchmark(source: str | Path, options: ReadOptions) -> Benchmark:
     """A file or folder wins over a source of the same name in `conf/data/`."""
     if release_folder(user_path(source)):
         raise UserError(f"{source} is a sealed release, which only `score` and `probe` can read.")
-    project = find_project(Path.cwd()) or template_folder()
-    names = [path.stem for path in (project / "conf" / "data").glob("*.yaml")]
-    if source not in names or is_on_disk(source):
+    conf = conf_folder()
+    if source not in options_in(conf, "data") or is_on_disk(source):
         return read_benchmark(source, options)
 
     from leaklab.data.sources import load_source
     from leaklab.pipeline.composing import source_for
 
-    with chdir(project):
-        return load_source(source_for(project / "conf", str(source), given_options(options)))
+    with chdir(conf.parent):
+        return load_source(source_for(conf, str(source), given_options(options)))
 
 
 def public_controls() -> list[Source]:
-    from leaklab.pipeline.composing import named_source, options_in
+    from leaklab.pipeline.composing import named_source
 
-    conf = conf_folder("data")
-    names = [
-        name
-        for name in options_in(conf, "data")
-        if b"control_for" in (conf / "data" / f"{name}.yaml").read_bytes()
-    ]
-    return [named_source(conf, name) for name in names]
+    files = options_in(conf := conf_folder(), "data")
+    return [named_source(conf, name) for name, path in files.items() if b"control_for" in path.read_bytes()]
 
 
 def digest_code(modules: list[str]) -> str:

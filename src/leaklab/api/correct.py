@@ -82,7 +82,7 @@ def correct(
 
     spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
     model_args = ModelArgs(spec, dtype, Hardware(device))
-    config = named_mitigation(conf_folder("mitigation"), method)
+    config = named_mitigation(conf_folder(), method)
     chosen = Method(method, config, partial(build, "mitigation"), digest_code, zeta, zeta_rms, steps)
     task = TaskArgs(open_benchmark, options, prompting, writing, limit)
     inputs = read_inputs(task, benchmark, benign, benign_options, auxiliary, seed)

@@ -7,8 +7,8 @@ from pathlib import Path
 from leaklab.files.display import Block, Result
 from leaklab.files.errors import UserError
 from leaklab.files.paths import full_path, shown_path, user_path
-from leaklab.pipeline.branches import BRANCHES, REPORT_JOB, REPORT_STAGE
-from leaklab.pipeline.project import SWEEP_TABLE, find_project, outputs_folder, read_params, require_project
+from leaklab.pipeline.params import read_params
+from leaklab.pipeline.project import SWEEP_TABLE, find_project, outputs_folder, require_project
 from leaklab.report.table import TableRecord
 
 
@@ -50,7 +50,7 @@ def report(
         title: the page's heading.
         force: replace files that are not an earlier report.
     """
-    from leaklab.pipeline.unrun import unrun
+    from leaklab.pipeline.commands import missing_tables, report_title
     from leaklab.report.results import joined, write_results
 
     given = [folder] if folder is None or isinstance(folder, str | Path) else folder
@@ -68,9 +68,9 @@ def report(
     tables = joined(found) if others else found[first]
     whole = [home for home, own in found.items() if own and not (home / SWEEP_TABLE).is_file()]
     outputs = next((home for home in whole if (home / "resolved").is_dir()), None)
-    missing = unrun({table["name"] for table in tables.values()}, outputs) if whole else None
-    target = (first.parent if others else first) / REPORT_STAGE if out is None else user_path(out)
-    files, findings = write_results(tables, target, title or _title(first), missing, force=force)
+    missing = missing_tables({table["name"] for table in tables.values()}, outputs) if whole else None
+    target = (first.parent if others else first) / "report" if out is None else user_path(out)
+    files, findings = write_results(tables, target, title or report_title(first), missing, force=force)
     page, *exports = map(full_path, files)
     return ReportResult(page, exports, findings, missing or {})
 
@@ -92,17 +92,10 @@ def _home(folder: str | Path | None) -> Path:
 
 
 def _tables(home: Path) -> dict[str, TableRecord]:
+    from leaklab.pipeline.commands import planned_sections
     from leaklab.report.results import read_table, read_tables
 
     if (home / SWEEP_TABLE).is_file():
         table = read_table(home / SWEEP_TABLE)
         return {"sweep": table} if table else {}
-    planned = [each.name for each in BRANCHES if (home / "resolved" / f"{each.tables_job}.yaml").exists()]
-    return read_tables(home / "tables" if (home / "tables").is_dir() else home, planned)
-
-
-def _title(home: Path) -> str | None:
-    from leaklab.pipeline.job import read_job
-
-    planned = home / "resolved" / f"{REPORT_JOB}.yaml"
-    return str(read_job(planned).config.title) if planned.exists() else None
+    return read_tables(home / "tables" if (home / "tables").is_dir() else home, planned_sections(home))

@@ -1,5 +1,6 @@
 """Named sources of items, as the files in `conf/data/` describe them."""
 
+import sys
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any
@@ -8,10 +9,13 @@ from leaklab.data.archive import read_archive
 from leaklab.data.encodings import ENCODERS, encoded
 from leaklab.data.generated import generate_items
 from leaklab.data.hubble import read_hubble
+from leaklab.data.items import Item
 from leaklab.data.random_words import random_word_items
 from leaklab.data.reading import Benchmark, ReadOptions, read_benchmark
 from leaklab.files.errors import UserError
 from leaklab.files.ranges import Whole
+
+BUILT_IN = ("archive", "generated")  # these go through no reader of users' files
 
 
 @dataclass
@@ -77,3 +81,15 @@ def load_source(source: Source) -> Benchmark:
     return replace(
         benchmark, items=[encoded(item, source.encoding) for item in kept] if source.encoding else kept
     )
+
+
+def answered_items(source: Source, *, free_text: bool = False, to_seal: bool = False) -> list[Item]:
+    benchmark = load_source(source)
+    if to_seal:
+        benchmark.require_single_turn_text()
+    if not free_text:
+        benchmark.require_choices()
+    benchmark.require_answers()
+    for warning in benchmark.warnings:
+        print(f"leaklab: {warning}", file=sys.stderr)
+    return benchmark.items

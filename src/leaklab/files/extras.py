@@ -6,7 +6,11 @@ from importlib import metadata
 
 from leaklab.files.errors import UserError
 
-EXTRAS = {"joblib": "hydra-joblib-launcher", "slurm": "hydra-submitit-launcher"}
+EXTRAS = {
+    "joblib": "hydra-joblib-launcher",
+    "slurm": "hydra-submitit-launcher",
+    "optuna": "hydra-optuna-sweeper",
+}
 
 
 def require_extra(extra: str, needed_for: str) -> None:

@@ -1,17 +1,22 @@
 """The commands that would make a table again, as a user would type them."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from leaklab.data.reading.options import flag_for
-from leaklab.pipeline.project import Params
+from leaklab.pipeline.params import Params
+from leaklab.pipeline.stage import REPORT, Job, experiments, read_job
 
 
 def consequential(overrides: Iterable[str]) -> list[str]:
     """Where a run is logged and how it is launched change no figure."""
-    return [each for each in overrides if not each.lstrip("+~").startswith(("logger", "hydra"))]
+    return [
+        each
+        for each in overrides
+        if not each.lstrip("+~").startswith(("logger", "hydra/launcher", "hydra.launcher"))
+    ]
 
 
 def _reading_flags(read: Mapping[str, Any]) -> Iterator[str]:
@@ -31,7 +36,9 @@ def repro_command(params: Params, *last: str) -> str:
             path.name if path.is_absolute() else params.benchmark,
             *_reading_flags(params.read),
         ]
-    return shlex.join(words + [word for each in consequential(params.overrides) for word in ("--set", each)])
+    return shlex.join(
+        words + [word for each in consequential(params.all_overrides) for word in ("--set", each)]
+    )
 
 
 def run_command(params: Params, stage: str, overrides: Iterable[str], multirun: bool) -> str:
@@ -44,5 +51,39 @@ def run_command(params: Params, stage: str, overrides: Iterable[str], multirun: 
         f"profile={params.profile}",
         *consequential(overrides),
     ]
-    is_changed = params.benchmark or consequential(params.overrides)
-    return f"{repro_command(params, 'data')} && " * bool(is_changed) + shlex.join(words)
+    first_stage = experiments()[0].stages[0].name
+    is_changed = params.benchmark or consequential(params.all_overrides)
+    return f"{repro_command(params, first_stage)} && " * bool(is_changed) + shlex.join(words)
+
+
+def _planned(outputs: Path | None, label: str) -> Job[Any] | None:
+    path = outputs and outputs / "resolved" / f"{label}.yaml"
+    return read_job(path) if path and path.exists() else None
+
+
+def planned_sections(outputs: Path) -> list[str]:
+    """An experiment that was switched off leaves its last tables behind, and is not among these."""
+    return [
+        each.section.name
+        for each in experiments()
+        if (outputs / "resolved" / f"{each.tables_job}.yaml").exists()
+    ]
+
+
+def report_title(outputs: Path) -> str | None:
+    job = _planned(outputs, f"{REPORT.name}/tables")
+    return job and str(job.config.title)
+
+
+def missing_tables(made: Collection[str], outputs: Path | None) -> dict[str, str]:
+    """For each table that was not made, the profile's own command if that is still to run, or else that of
+    a profile that makes it."""
+    commands = {}
+    for experiment in experiments():
+        job, stage = _planned(outputs, experiment.tables_job), experiment.stages[-1].name
+        for name in (table.name for table in experiment.section.tables if table.name not in made):
+            commands[name] = repro_command(Params(experiment.profile), stage)
+            is_planned = job and (not experiment.gather or job.config.tables.get(name))
+            if job and outputs and is_planned and not (outputs / "tables" / f"{name}.json").exists():
+                commands[name] = job.command or repro_command(Params(job.profile), stage)
+    return commands

@@ -3,20 +3,27 @@
 import ast
 import hashlib
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 from leaklab.files.errors import UserError
-from leaklab.pipeline.memo import Memo, code_is_unchanged
 
 _PACKAGE_ROOT = Path(__file__).parents[2]
+# These can change a result only through the items that they read, so they count only for a job that
+# reads a user's file.
+READERS = ["leaklab.data.reading", "leaklab.files"]
 _UNFOLLOWED = (
+    *READERS,
     "leaklab.pipeline",  # decides a job's config, and that is compared by itself
     # The rest cannot change what a job writes.
     "leaklab.files.errors",
     "leaklab.training.progress",
     "leaklab.training.tracking",
+    # Libraries that a `_target_` may name.
+    "torch",
+    "pytorch_lightning",
+    "transformers",
 )
 
 
@@ -29,14 +36,12 @@ def _module_file(module: str, roots: Iterable[Path]) -> Path | None:
     return None
 
 
-def _imports(tree: ast.AST, package: list[str]) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            anchor = package[: len(package) - node.level + 1] if node.level else []
-            base = ".".join([*anchor, *filter(None, [node.module])])
-            yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Much quicker than `ast.walk`, which visits every expression."""
+    yield node
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for inner in getattr(node, block, ()):
+            yield from _statements(inner)
 
 
 @cache
@@ -46,47 +51,52 @@ def _parsed(source: bytes, path: Path, module: str) -> tuple[str, tuple[str, ...
         tree = ast.parse(source)
     except SyntaxError as error:
         raise UserError(f"{path}, line {error.lineno}: {error.msg}.") from error
-    for node in ast.walk(tree):
+    package, imported = module.split(".")[: None if path.name == "__init__.py" else -1], list[str]()
+    for node in [*_statements(tree)]:
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
             node.body = node.body[1:]
-    package = module.split(".")[: None if path.name == "__init__.py" else -1]
-    return hashlib.sha256(ascii(ast.unparse(tree)).encode()).hexdigest(), tuple(
-        filter(None, _imports(tree, package))
-    )
+        elif isinstance(node, ast.Import):
+            imported += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            anchor = package[: len(package) - node.level + 1] if node.level else []
+            base = ".".join([*anchor, *filter(None, [node.module])])
+            imported += [base, *(f"{base}.{alias.name}" for alias in node.names)]
+    return hashlib.sha256(ascii(ast.unparse(tree)).encode()).hexdigest(), tuple(filter(None, imported))
 
 
-def _reached(modules: Iterable[str], roots_of: Callable[[str], list[Path]]) -> dict[str, str]:
-    """The modules and all that they import, each with its code's hash, or with "" if it is in no root."""
-    found: dict[str, str] = {}
-    pending = list(modules)
-    while pending:
-        module = pending.pop()
-        if module in found or module.startswith(_UNFOLLOWED):
-            continue
-        found[module] = ""
-        if path := _module_file(module, roots_of(module)):
-            found[module], imported = _parsed(path.read_bytes(), path, module)
-            pending += imported
-    return found
+class CodeDigests:
+    """Reads each module once, so make a new one after an edit."""
+
+    def __init__(self, project: Path) -> None:
+        self._project = project
+        self._read = cache(self._read_module)
+        self.of = cache(self._digest)
+
+    def _read_module(self, module: str, is_named: bool) -> tuple[str, tuple[str, ...]]:
+        """A user's module is followed within the pipeline folder, and only one that is named outside it."""
+        roots = [self._project, *map(Path, sys.path if is_named else ())]
+        path = _module_file(module, [_PACKAGE_ROOT] if module.split(".")[0] == "leaklab" else roots)
+        return _parsed(path.read_bytes(), path, module) if path else ("", ())
+
+    def _digest(self, *modules: str) -> str:
+        """Covers the modules and all that they import from leaklab or from the pipeline folder."""
+        skipped = tuple(f"{each}." for each in _UNFOLLOWED if each not in READERS or each not in modules)
+        found: dict[str, str] = {}
+        pending = list(modules)
+        while pending:
+            module = pending.pop()
+            is_named = module in modules
+            # An experiment's plan.py is like `leaklab.pipeline`.
+            is_skipped = f"{module}.".startswith(skipped) or (
+                module.startswith("leaklab.") and module.endswith(".plan")
+            )
+            if module not in found and (not is_skipped or (is_named and module.startswith("leaklab."))):
+                found[module], imported = self._read(module, is_named)
+                pending += imported
+        return hashlib.sha256(repr(sorted(each for each in found.items() if each[1])).encode()).hexdigest()[
+            :16
+        ]
 
 
-def _is_ours(module: str) -> bool:
-    return module.split(".")[0] == "leaklab"
-
-
-def code_digest(modules: Iterable[str], project: Path, memo: Memo | None = None) -> str:
-    """Covers the modules and all that they import from leaklab or from the pipeline folder."""
-    entry_points = list(modules)
-
-    def users_roots(module: str) -> list[Path]:
-        return [] if _is_ours(module) else [project, *map(Path, sys.path if module in entry_points else ())]
-
-    def within_leaklab() -> list[tuple[str, str]]:
-        reached = _reached(ours, lambda module: [_PACKAGE_ROOT] * _is_ours(module))
-        return [entry for entry in reached.items() if entry[1]]
-
-    users = _reached(entry_points, users_roots)
-    ours = sorted(filter(_is_ours, users))
-    found = [entry for entry in users.items() if entry[1]]
-    found += memo.recall(("code", ours), within_leaklab, code_is_unchanged) if memo else within_leaklab()
-    return hashlib.sha256(repr(sorted(found)).encode()).hexdigest()[:16]
+def code_digest(modules: Iterable[str], project: Path) -> str:
+    return CodeDigests(project).of(*modules)

@@ -23,7 +23,7 @@ from leaklab.training.process import tune_process
 _PRELOADED = (
     "leaklab.pipeline.running",
     "leaklab.experiments.laundering.layering",
-    "leaklab.stages.publishing",
+    "leaklab.pipeline.tables",
     "transformers.models.auto.modeling_auto",
     "transformers.models.auto.tokenization_auto",
     "transformers.modeling_utils",

@@ -1,195 +1,241 @@
 """A profile's named runs, expanded into every job of the pipeline."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from leaklab.experiments.laundering.published import TABLE_1
+from leaklab.data.sources import BUILT_IN, Source
 from leaklab.files.errors import UserError
-from leaklab.files.paths import path_digest
-from leaklab.pipeline.agent_plan import add_hidden_rules_branch
-from leaklab.pipeline.branches import REPORT_JOB, REPORT_STAGE
-from leaklab.pipeline.builder import JobBuilder
-from leaklab.pipeline.commands import consequential
-from leaklab.pipeline.composing import key_of
-from leaklab.pipeline.configs import STAGE_CONFIGS, STUDY_TABLES, TABLES, LaunderingConfig, StudiesConfig
-from leaklab.pipeline.detection_plan import add_detection_branch
-from leaklab.pipeline.job import Job
-from leaklab.pipeline.leaderboard_plan import add_leaderboard_branch
-from leaklab.pipeline.project import Params, Wiring, outputs_folder
-from leaklab.pipeline.schema import Run, Settings, require_one_of
-from leaklab.pipeline.seal_plan import add_seal_branch
-from leaklab.pipeline.study_plan import add_studies_branch, add_to_studies
-from leaklab.pipeline.twin_plan import add_twin_branch
+from leaklab.files.paths import path_digest, user_path
+from leaklab.files.ranges import require_one_of
+from leaklab.models.spec import ModelSpec, refuse_missing_folder
+from leaklab.pipeline.commands import consequential, repro_command
+from leaklab.pipeline.composing import Composer, named_model, named_source, source_for
+from leaklab.pipeline.digests import READERS, CodeDigests
+from leaklab.pipeline.params import Params, Runs, is_within, key_of
+from leaklab.pipeline.project import outputs_folder
+from leaklab.pipeline.schema import Run, Settings, typed
+from leaklab.pipeline.stage import (
+    REPORT,
+    Experiment,
+    Job,
+    ReportConfig,
+    entries_in,
+    experiment_of,
+    experiments,
+    found_in,
+    stages,
+)
 from leaklab.report.page import LAYOUT_FOLDER
 
-_FOREACH_STAGES = [stage for stage in STAGE_CONFIGS if stage != "laundering"]
+S = TypeVar("S", bound=Settings)
+R = TypeVar("R", bound=Run)
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True)
+class PipelineSettings(Settings):
+    profile: str = ""
+    runs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    report: ReportConfig | None = None
+    objective: str | list[str] | None = None
+
+
+def _keys(kind: type) -> set[str]:
+    return {each.name for each in fields(kind)}
+
+
 class Plan:
-    """`controls` gives, for each student that has them, its two control runs."""
+    """The jobs by stage/name, and what experiments need to add theirs.
 
-    settings: Settings
-    builder: JobBuilder
-    controls: dict[str, list[str]]
+    `baselines` has the baseline models of each job that was given some. `groups` has further names
+    that `leaklab repro` takes, each for some jobs.
+    """
 
-    @property
-    def jobs(self) -> dict[str, Job[Any]]:
-        return self.builder.jobs
+    def __init__(
+        self, project: Path, params: Params, like: "Plan | None" = None, swept: Sequence[str] = ()
+    ) -> None:
+        """A sweep's plan is `like` the pipeline's, and its `swept` overrides beat those of any run."""
+        self.project, self.params, self.swept, self.conf = project, params, swept, project / "conf"
+        keys = _keys(PipelineSettings).union(*(_keys(each.settings) for each in experiments()))
+        self.composer: Composer = like.composer if like else Composer(self.conf, params.profile, keys)
+        self._path_digest: Any = like._path_digest if like else cache(path_digest)
+        self._code: CodeDigests = like._code if like else CodeDigests(project)
+        self.jobs: dict[str, Job[Any]] = {}
+        self.baselines: dict[str, list[str]] = {}
+        self.groups: dict[str, list[str]] = {}
+        self.base = self.settings(PipelineSettings)
 
-    def controls_for(self, job: Job[Any]) -> list[Job[Any]]:
-        """A student's own control models, or else those of the profile's student most like it."""
-        if job.stage not in ("layering", "iterate") or not self.controls:
-            return []
+    def settings(self, kind: type[S], run: Run | None = None) -> S:
+        return self.composer.settings(
+            kind, [*self.params.all_overrides, *(run.set if run else ()), *self.swept]
+        )
 
-        def likeness(label: str) -> tuple[bool, ...]:
-            other = self.jobs[label]
-            return (
-                job.label in (label, *self.controls[label]),
-                other.inputs["data"] == job.inputs["data"],
-                other.inputs["teacher"] == job.inputs["teacher"],
-                other.config.intermediate == job.config.intermediate,
-                other.config.model == job.config.model,
-            )
+    def runs(self, stage: str, kind: type[R]) -> dict[str, R]:
+        return typed(dict[str, kind], self.base.runs.get(stage, {}), key=f"runs.{stage}")  # type: ignore[valid-type]
 
-        return [self.jobs[label] for label in self.controls[max(self.controls, key=likeness)]]
+    def source(self, name: str) -> Source:
+        return named_source(self.conf, name)
 
-    def wiring(self) -> Wiring:
-        """What `dvc.yaml` needs to know of each run: the paths that it reads."""
-        root = f"{outputs_folder(self.settings.profile).as_posix()}/"
-        wiring: Wiring = {stage: {} for stage in _FOREACH_STAGES}
-        for job in self.jobs.values():
-            if job.stage in wiring:
-                reads = {role: folder.removeprefix(root) for role, folder in job.inputs.items()}
-                if job.stage in ("layering", "iterate"):
-                    reads["intermediate"] = job.config.intermediate
-                if job.stage == "layering":
-                    reads["clean_scores"] = clean_scores_file(reads)
-                if job.stage == "measure" and not reads:  # an outside model, but dvc.yaml wants both paths
-                    reads = dict.fromkeys(("data", "model"), f"resolved/{job.label}.yaml")
-                wiring[job.stage][job.name] = reads
-        return wiring
+    def is_overridden(self, key: str) -> bool:
+        """For every run, by params.yaml. A key within it counts."""
+        return any(is_within(each, [key]) for each in self.params.all_overrides)
+
+    def own_benchmark(self, *replaced: str) -> Source | None:
+        """The user's `--benchmark`, which takes the place of those settings."""
+        if not self.params.benchmark:
+            return None
+        for each in (*self.params.all_overrides, *self.swept):
+            if is_within(each, replaced):
+                raise UserError(
+                    f"the override `{key_of(each)}` has no effect while --benchmark replaces the data."
+                )
+        return source_for(self.conf, self.params.benchmark, self.params.read)
+
+    def model(self, name: str) -> ModelSpec:
+        return named_model(self.conf, name)
+
+    def job(
+        self,
+        stage: str,
+        name: str,
+        config: Any,
+        inputs: dict[str, str] | None = None,
+        *,
+        modules: Iterable[str] = (),
+        files: Sequence[str] = (),
+    ) -> Job[Any]:
+        """Its digests cover the sources, models and `_target_`s in its config, and any that are named."""
+        outputs = outputs_folder(self.params.profile)
+        sources = [
+            place for each in found_in(config, Source) for place in (each.location, *each.more_words_from)
+        ]
+        models = [
+            each.source
+            for each in found_in(config, ModelSpec)
+            if not each.source.startswith(f"{outputs.as_posix()}/")
+        ]
+        for model in models:
+            refuse_missing_folder(model, self.project)
+        targets = [
+            stages()[stage].function,
+            *(value for key, value in entries_in(config) if key == "_target_"),
+        ]
+        code = [*(str(each).rpartition(".")[0] for each in targets), *modules]
+        code += READERS * any(place.partition(":")[0] not in BUILT_IN for place in (*sources, *files))
+        digests = {"code": self._code.of(*sorted(set(code)))}
+        for location in (*sources, *models, *stages()[stage].models(config), *files):
+            if (path := self.project / user_path(location)).exists():
+                digests[location] = self._path_digest(path)
+        return Job(
+            stage,
+            name,
+            self.params.profile,
+            config,
+            (outputs / stage / name).as_posix(),
+            inputs or {},
+            digests,
+        )
+
+    def add(self, job: Job[Any]) -> Job[Any]:
+        if not re.fullmatch(r"\w[\w.-]*", job.name, re.ASCII):
+            raise UserError(f"the run name {job.name!r} may hold only letters, digits, `_`, `.` and `-`.")
+        if job.label in self.jobs:
+            raise UserError(f"two runs are named {job.label}. Rename one in conf/profile/.")
+        self.jobs[job.label] = job
+        return job
+
+    def add_tables(self, stage: str, config: Any, *, files: Sequence[str] = ()) -> Job[Any]:
+        """An experiment's last job, which has its stage's folder to itself."""
+        shown = experiments() if stage == REPORT.name else [experiment_of(stage)]
+        modules = [
+            "leaklab.pipeline.tables",
+            "leaklab.files.display",
+            *(each.plan.__module__ for each in shown),
+        ]
+        job = self.job(stage, "tables", config, modules=modules, files=files)
+        return self.add(
+            replace(job, output=Path(job.output).parent.as_posix(), command=repro_command(self.params, stage))
+        )
+
+    def departures(self, stage: str, own: Sequence[str]) -> list[str]:
+        """The profile's `own` lines describe it unchanged, so any overrides that matter are listed first."""
+        experiment = experiment_of(stage)
+        related = [
+            each for each in experiments() if each is experiment or each.section.name in experiment.builds_on
+        ]
+        read = set().union(*(_keys(each.settings) for each in related))
+        changes = [each for each in self.params.all_overrides if is_within(each, read)]
+        changes += [f"--benchmark {Path(self.params.benchmark).name}"] if self.params.benchmark else []
+        return [*changes_note(changes), *own]
+
+    def of_stage(self, *names: str) -> list[Job[Any]]:
+        return [job for job in self.jobs.values() if job.stage in names]
+
+    def parent(self, key: str, name: str, *among: str) -> Job[Any]:
+        """The run that the setting `key` names, as `name` or as stage/name."""
+        by_name = {job.name: job for job in self.of_stage(*among)}
+        if name in self.jobs and self.jobs[name].stage in among:
+            return self.jobs[name]
+        require_one_of(key, name, by_name)
+        return by_name[name]
+
+    def made(self, folder: str) -> Job[Any]:
+        return next(job for job in self.jobs.values() if job.output == folder)
+
+    def with_baselines(self, job: Job[Any]) -> list[Job[Any]]:
+        return [job, *stages()[job.stage].baselines(self, job)]
+
+    def dvc_runs(self) -> Runs:
+        """What dvc.yaml needs to know of each run: the `{role}`s of the paths that it reads."""
+        root = f"{outputs_folder(self.params.profile).as_posix()}/"
+        return {
+            name: {
+                job.name: {
+                    role: path.removeprefix(root)
+                    for role, path in (job.inputs | stage.placeholders(job)).items()
+                }
+                for job in self.of_stage(name)
+            }
+            for name, stage in stages().items()
+            if not stage.is_single
+        }
+
+    def shown_settings(self) -> dict[str, Any]:
+        """The settings that params.yaml shows, as they are without its own edits."""
+        values, shown = self.composer.values(self.params.overrides), {}
+        for key in (*(key for each in experiments() for key in each.params), "seed"):
+            value: Any = values
+            for part in key.split("."):
+                value = value.get(part) if isinstance(value, dict) else None
+            shown[key] = value.get("name") if isinstance(value, dict) else value  # a loss goes by its name
+        return shown
 
 
-def clean_scores_file(reads: dict[str, str]) -> str:
-    """dvc.yaml wants a path from every student. One with no clean teacher gives a file that never changes."""
-    if "clean_scores" in reads:
-        return f"{reads['clean_scores']}/{reads['intermediate']}.safetensors"
-    return f"{reads.get('teacher')}/model/config.json"
-
-
-def changes_note(changes: Sequence[str]) -> list[str]:
-    """The line that goes before a profile's departures, which describe it unchanged."""
+def changes_note(changes: Iterable[str]) -> list[str]:
     listed = " ".join(consequential(changes))
-    return (
-        [f"This run also differs from its profile, and maybe from the lines below: {listed}"]
-        if listed
-        else []
+    return [f"This run also differs from its profile, and maybe from the lines below: {listed}"] * bool(
+        listed
     )
 
 
 def make_plan(project: Path, params: Params) -> Plan:
-    return _Planner(project, params).plan()
+    plan = Plan(project, params)
+    for stage in plan.base.runs:
+        require_one_of("a stage under `runs`", stage, stages())
+    for experiment in experiments():
+        experiment.plan(plan)
+    if plan.base.report:
+        plan.add_tables(REPORT.name, plan.base.report).digests["layout"] = path_digest(LAYOUT_FOLDER)
+    return plan
 
 
-def _refuse_shadowed(params: Params) -> None:
-    """These would be accepted, and then have no effect on any table."""
-    for key in map(key_of, params.overrides):
-        if key == "generations":
-            raise UserError(
-                "`generations` belongs to one run. Set it in conf/profile/, "
-                "or use: leaklab run layering generations=N"
-            )
-        if key.split(".")[0] in ("zeta", "zeta_rms", "mitigation"):
-            raise UserError(
-                f"`{key}` belongs to one run. Set it in conf/profile/, or use: leaklab run deconiep {key}=..."
-            )
-        if (key.split(".")[0] == "data" or key == "twin_data.benchmark_from") and params.benchmark:
-            raise UserError(f"the override `{key}` has no effect while --benchmark replaces the data.")
-
-
-class _Planner:
-    def __init__(self, project: Path, params: Params) -> None:
-        self._builder = JobBuilder(project, params)
-        self._tables: dict[str, list[str]] = {table: [] for table in TABLES}
-        self._paper_rows: dict[str, str] = {}
-        self._studies = StudiesConfig(
-            {name: [] for name in STUDY_TABLES}, {name: {} for name in STUDY_TABLES}, []
-        )
-        self._controls: dict[str, list[str]] = {}
-        _refuse_shadowed(params)
-        self._base = self._builder.settings(Run())
-
-    def plan(self) -> Plan:
-        runs = self._base.runs
-        for name, run in runs.data.items():
-            self._builder.add(self._builder.data(name, self._builder.settings(run)))
-        for name, run in runs.placement.items():
-            self._add_teacher(name, self._builder.settings(run))
-        for name, run in runs.layering.items():
-            self._add_students(name, run)
-        for table, labels in (self._tables | self._studies.tables).items():
-            if labels and self._controls.keys().isdisjoint(labels):
-                raise UserError(f"the {table} table has no controls. Give one of its runs `controls: true`.")
-        changes = self._changes()
-        config = LaunderingConfig(self._tables, self._paper_rows, changes + self._base.departures)
-        self._builder.add_tables("laundering", config)
-        add_twin_branch(self._builder, changes)
-        add_seal_branch(self._builder, changes)
-        add_detection_branch(self._builder, changes)
-        add_studies_branch(self._builder, replace(self._studies, departures=config.departures))
-        add_leaderboard_branch(self._builder, changes)
-        add_hidden_rules_branch(self._builder, changes)
-        if self._base.report:
-            self._builder.add_tables(REPORT_STAGE, self._base.report)
-            self._builder.jobs[REPORT_JOB].digests["layout"] = path_digest(LAYOUT_FOLDER)
-        return Plan(self._base, self._builder, self._controls)
-
-    def _changes(self) -> list[str]:
-        params = self._builder.params
-        benchmark = [f"--benchmark {Path(params.benchmark).name}"] if params.benchmark else []
-        return changes_note([*params.overrides, *benchmark])
-
-    def _add_teacher(self, name: str, settings: Settings) -> Job[Any]:
-        teacher = self._builder.add(self._builder.placement(name, settings))
-        self._builder.add(self._builder.teacher_scores(teacher))
-        return teacher
-
-    def _clean_twin(self, teacher: Job[Any]) -> Job[Any]:
-        name = f"{teacher.name}_clean"
-        settings = replace(self._builder.settings(self._base.runs.placement[teacher.name]), exposure="other")
-        return self._builder.jobs.get(f"placement/{name}") or self._add_teacher(name, settings)
-
-    def _add_students(self, name: str, run: Run) -> None:
-        builder, settings = self._builder, self._builder.settings(run)
-        teacher = builder.parent("teacher", settings.teacher, "placement")
-        if settings.defence.clean_share:
-            self._clean_twin(teacher)
-        student = self._builder.add(builder.student(name, settings, teacher))
-        chain, later = [student], replace(settings, defence=replace(settings.defence, clean_share=0.0))
-        for generation in range(2, settings.generations + 1):
-            chain.append(self._builder.add(builder.student(f"{name}_gen{generation}", later, chain[-1])))
-        if run.controls:
-            self._controls[student.label] = [
-                self._builder.add(
-                    builder.student(f"{name}_alpha_zero", replace(settings, alpha=0.0), teacher)
-                ).label,
-                self._builder.add(
-                    builder.student(f"{name}_clean_teacher", settings, self._clean_twin(teacher))
-                ).label,
-            ]
-        if run.paper_row is not None:
-            require_one_of("paper_row", run.paper_row, TABLE_1)
-            self._paper_rows |= dict.fromkeys([teacher.label, student.label], run.paper_row)
-        add_to_studies(builder, self._studies, run, student, self._controls.get(student.label, []))
-        for table in run.tables:
-            require_one_of("table", table, TABLES)
-            shown = {"laundering": [teacher, student], "generation": chain}.get(table, [student])
-            labels = [
-                *self._tables[table],
-                *(job.label for job in shown),
-                *self._controls.get(student.label, []),
-            ]
-            self._tables[table] = list(dict.fromkeys(labels))
+def replanned(plan: Plan, experiment: Experiment, swept: Sequence[str]) -> Plan:
+    """One experiment's jobs, and those that it builds on, with more overrides."""
+    own = Plan(plan.project, plan.params, plan, swept)
+    for each in experiments():
+        if each is experiment or each.section.name in experiment.builds_on:
+            each.plan(own)
+    return own

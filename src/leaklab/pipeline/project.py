@@ -1,33 +1,18 @@
-"""A pipeline folder: where its files lie, and its `params.yaml`."""
+"""A pipeline folder: where its files lie, and the package's own conf/ that stands behind its one."""
 
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from leaklab.files.atomic import remove_leftovers, remove_leftovers_below, write_text
+from leaklab.files.atomic import remove_leftovers, remove_leftovers_below
 from leaklab.files.errors import UserError, first_line
 from leaklab.files.yaml_limits import check_yaml
 
-PARAMS_FILE = "params.yaml"
 RESUME_FOLDER = Path(".resume")
 SWEEPS_FOLDER = Path("sweeps")
 SWEEP_TABLE = "table.json"
-_HEADER = "# `leaklab repro` writes this file; `runs` comes from conf/profile/. You may edit `overrides`.\n"
-
-Wiring = dict[str, dict[str, dict[str, str]]]  # stage, run, and what that run reads
-
-
-@dataclass
-class Params:
-    """`benchmark` replaces the profile's, and `read` has the reading options for it."""
-
-    profile: str = "quick"
-    benchmark: str | None = None
-    read: dict[str, Any] = field(default_factory=dict)
-    overrides: list[str] = field(default_factory=list)
-    runs: Wiring = field(default_factory=dict)
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def template_folder() -> Path:
@@ -43,17 +28,27 @@ def find_project(start: Path) -> Path | None:
     return None
 
 
-def conf_folder(group: str) -> Path:
-    """The `conf/` of the pipeline folder that we are in, if it has that group, or else the packaged one."""
-    project = find_project(Path.cwd())
-    return (project if project and (project / "conf" / group).is_dir() else template_folder()) / "conf"
-
-
 def require_project(start: Path) -> Path:
     project = find_project(start)
     if project is None:
         raise UserError(f"{start.absolute()} is not in a pipeline folder. Make one with `leaklab init DIR`.")
     return project
+
+
+def conf_folder() -> Path:
+    """The `conf/` of the pipeline folder that we are in, or else the packaged one."""
+    return (find_project(Path.cwd()) or template_folder()) / "conf"
+
+
+def conf_layers(conf: Path) -> tuple[Path, Path]:
+    """The later one wins."""
+    return template_folder() / "conf", conf
+
+
+def options_in(conf: Path, group: str) -> dict[str, Path]:
+    """A config group's files, by name."""
+    found = {path.stem: path for layer in conf_layers(conf) for path in (layer / group).glob("*.yaml")}
+    return dict(sorted(found.items()))
 
 
 def outputs_folder(profile: str) -> Path:
@@ -67,14 +62,10 @@ def tidy(project: Path) -> None:
         remove_leftovers_below(project / folder)
 
 
-def table_path(profile: str, name: str) -> Path:
-    return outputs_folder(profile) / "tables" / f"{name}.json"
-
-
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        check_yaml(text := path.read_bytes(), path)
-        content = yaml.safe_load(text)
+        check_yaml(text := path.read_bytes(), path, loader=LOADER)
+        content = yaml.load(text, LOADER)
     except yaml.YAMLError as error:
         raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     except OSError as error:
@@ -84,27 +75,14 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
-def to_yaml(content: dict[str, Any]) -> str:
-    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
 
 
-def read_params(project: Path) -> Params:
-    path = project / PARAMS_FILE
-    content = read_yaml(path) if path.exists() else {}
-    unknown = [str(key) for key in content if key not in vars(Params())]
-    if unknown:
-        raise UserError(f"{path} has the unknown key `{unknown[0]}`. Settings go in its `overrides` list.")
-    params = Params(**{key: value for key, value in content.items() if value is not None})
-    for key, kind in (("profile", str), ("benchmark", str | None), ("read", dict), ("runs", dict)):
-        if not isinstance(getattr(params, key), kind):
-            raise UserError(
-                f"`{key}` in {path} should be {'a mapping' if kind is dict else 'a quoted name'}."
-            )
-    if not (isinstance(params.overrides, list) and all(isinstance(entry, str) for entry in params.overrides)):
-        raise UserError(f"`overrides` in {path} should be a list such as [alpha=0.6, loss=kl].")
-    return params
-
-
-def write_params(project: Path, params: Params) -> None:
-    if params != read_params(project):
-        write_text(project / PARAMS_FILE, _HEADER + to_yaml(asdict(params)))
+def to_yaml(content: dict[str, Any], *, inline: bool = True) -> str:
+    """`inline` puts each innermost list or mapping on one line."""
+    flow = None if inline else False
+    return yaml.dump(
+        content, None, _Dumper, sort_keys=False, allow_unicode=True, default_flow_style=flow, width=110
+    )

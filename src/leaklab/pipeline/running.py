@@ -6,22 +6,19 @@ import sys
 import tempfile
 from dataclasses import asdict
 from functools import partial
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from leaklab.files.atomic import atomic_folder, waited_for, write_text
 from leaklab.files.paths import path_digest
-from leaklab.pipeline.job import Job, job_text, read_job, stage_module
+from leaklab.pipeline.dvc_files import resolved_tracking
 from leaklab.pipeline.project import RESUME_FOLDER
-from leaklab.pipeline.resolving import resolved_tracking
-from leaklab.stages.context import Context
 from leaklab.training.distributed import is_first_rank, launcher, on_every_rank, require_launched_for
+from leaklab.pipeline.stage import JOB_FILE, Context, Job, job_text, read_job, stages
 from leaklab.training.process import tune_process
 from leaklab.training.settings import Hardware, Tracking
 from leaklab.training.tracking import Tracker, tracked
-
-JOB_FILE = "config.yaml"
 
 
 def _resume_folder(job: Job[Any]) -> Path:
@@ -49,7 +46,7 @@ def _run_rank(job: Job[Any], tracking: Tracking, sweep: str) -> None:
     if not is_first_rank():
         with tempfile.TemporaryDirectory() as scratch:
             (folder := Path(scratch, "output")).mkdir()
-            import_module(stage_module(job.stage)).run(job, Context(folder, Path(scratch), Tracker()))
+            resolve_name(stages()[job.stage].function)(job, Context(folder, Path(scratch), Tracker()))
         return
     resume_folder, config = _resume_folder(job), asdict(job.config)
     lock = resume_folder.with_suffix(".lock")
@@ -61,7 +58,7 @@ def _run_rank(job: Job[Any], tracking: Tracking, sweep: str) -> None:
             atomic_folder(Path(job.output), resume_folder) as folder,
         ):
             write_text(folder / JOB_FILE, job_text(job))
-            import_module(stage_module(job.stage)).run(job, Context(folder, resume_folder, tracker))
+            resolve_name(stages()[job.stage].function)(job, Context(folder, resume_folder, tracker))
         # As late as can be: until this process has ended, DVC does not count the job as done.
         shutil.rmtree(resume_folder)
     lock.unlink(missing_ok=True)

@@ -1,132 +1,245 @@
-"""What `leaklab run` will do, worked out and checked before anything is trained."""
+"""What `leaklab run` will do: its points, the jobs of each, and which of those have been run before."""
 
+import copy
 import hashlib
 import itertools
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+import re
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Glob, IntervalSweep
 
 from leaklab.files.errors import UserError
+from leaklab.files.extras import require_extra
 from leaklab.files.paths import path_digest
-from leaklab.pipeline.composing import compose_settings, config_errors, for_hydra, key_of
-from leaklab.pipeline.job import Job
-from leaklab.pipeline.launchers import check_launcher, is_for_launcher
-from leaklab.pipeline.plan import Plan
-from leaklab.pipeline.project import SWEEPS_FOLDER
-from leaklab.pipeline.schema import RUN_KEYS, Settings
-from leaklab.pipeline.twin_plan import deconiep_job, require_twin_settings
+from leaklab.files.ranges import require_one_of
+from leaklab.models.spec import ModelSpec
+from leaklab.pipeline.commands import consequential
+from leaklab.pipeline.composing import parsed
+from leaklab.pipeline.params import is_within, key_of
+from leaklab.pipeline.plan import PipelineSettings, Plan, replanned
+from leaklab.pipeline.project import SWEEPS_FOLDER, outputs_folder
+from leaklab.pipeline.schema import Run
+from leaklab.pipeline.stage import JOB_FILE, Job, Sweepable, experiment_of, found_in, stages
+
+STORE = outputs_folder(".jobs")  # every sweep's jobs, each named by all that decides its result
+# These apply to the swept stage alone, so that a sweep of `seed` keeps the teacher.
+_ALWAYS_OWN = ("seed", "trainer", "logger", "optimizer", "scheduler", "callbacks", "datamodule", "objective")
+_PLUGINS = {
+    "launcher": {"basic": None, "joblib": "joblib", "submitit_local": "slurm", "submitit_slurm": "slurm"},
+    "sweeper": {"basic": None, "optuna": "optuna"},
+}
+
+
+def sweepable(stage: str) -> Sweepable:
+    found = {name: each.sweep for name, each in stages().items() if each.sweep}
+    if stage not in found:
+        raise UserError(
+            f"`leaklab run` takes {', '.join(found)}; not {stage}. `leaklab repro STAGE` runs the rest."
+        )
+    return found[stage]
+
+
+def _hashed(identity: Any) -> str:
+    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+
+
+def _contents(folder: Path) -> list[str]:
+    """Without the job's own file, which changes with the code even where the result does not."""
+    return [path_digest(path) for path in sorted(folder.iterdir()) if path.name != JOB_FILE]
+
+
+def _reading(job: Job[Any], inputs: dict[str, str]) -> Job[Any]:
+    """The job, with its inputs in other folders."""
+    config = copy.deepcopy(job.config)
+    for model, role in itertools.product(found_in(config, ModelSpec), inputs):
+        if model.source.startswith(f"{job.inputs[role]}/"):
+            model.source = inputs[role] + model.source.removeprefix(job.inputs[role])
+    return replace(job, config=config, inputs=inputs)
+
+
+class Point:
+    """One combination of values. An override of an earlier stage's setting gives it parents of its own."""
+
+    def __init__(
+        self, pipeline: Plan, stage: str, name: str, fixed: Sequence[str], swept: Sequence[str]
+    ) -> None:
+        self.pipeline, self.fixed, self.swept = pipeline, fixed, swept
+        own = [each for each in (*fixed, *swept) if is_within(each, (*stages()[stage].keys, *_ALWAYS_OWN))]
+        self.earlier = [each for each in (*fixed, *swept) if each not in own]
+        self.plan = replanned(pipeline, experiment_of(stage), self.earlier) if self.earlier else pipeline
+        self.settings = self.plan.settings(PipelineSettings, Run(own))
+        self.jobs = sweepable(stage).jobs(self.plan, name, Run(own))
+        if not self.jobs:
+            raise UserError(f"these settings leave {stage} nothing to run.")
+        self.baselines = stages()[stage].baselines(self.plan, self.jobs[0])
+        keys = [
+            key
+            for job in self._lineage(self.jobs)
+            if job not in self.jobs
+            for key in stages()[job.stage].keys
+        ]
+        for each in self.earlier:
+            if not is_within(each, keys):
+                raise UserError(f"`{key_of(each)}` is not a setting of {stage}, or of a stage that it reads.")
+
+    def _parents(self, job: Job[Any]) -> dict[str, Job[Any]]:
+        own = {each.output: each for each in self.jobs}
+        return {role: own.get(folder) or self.plan.made(folder) for role, folder in job.inputs.items()}
+
+    def _lineage(self, jobs: Sequence[Job[Any]]) -> Iterator[Job[Any]]:
+        for job in jobs:
+            yield from self._lineage([*self._parents(job).values()])
+            yield job
+
+    def _in_pipeline(self, job: Job[Any]) -> Job[Any] | None:
+        """The pipeline's own job that does just the same, whatever its name."""
+        parents = {role: self._in_pipeline(parent) for role, parent in self._parents(job).items()}
+        if not all(parents.values()):
+            return None
+        job = _reading(job, {role: parent.output for role, parent in parents.items() if parent})
+        wanted = job.config, job.inputs, job.digests
+        return next(
+            (
+                each
+                for each in self.pipeline.of_stage(job.stage)
+                if (each.config, each.inputs, each.digests) == wanted
+            ),
+            None,
+        )
+
+    def pipeline_jobs(self) -> list[str]:
+        """The labels of those that it needs, which DVC can bring up to date."""
+        found = map(self._in_pipeline, self._lineage([*self.jobs, *self.baselines]))
+        return [job.label for job in found if job]
+
+    def identity(self) -> list[Any]:
+        return [[asdict(job.config), job.digests] for job in self._lineage([*self.jobs, *self.baselines])]
+
+    def varied(self, job: Job[Any]) -> list[str]:
+        """The swept overrides that bear on it."""
+        keys = [key for each in self._lineage([job]) for key in stages()[each.stage].keys]
+        return [
+            each
+            for each in self.swept
+            if job in self.jobs or (each in self.earlier and is_within(each, keys))
+        ]
+
+    def finished(self, job: Job[Any], ready: Sequence[str], run: Callable[[Job[Any]], None]) -> Path:
+        """The folder of its result. It is `run`, after its parents, unless it is one of the pipeline's jobs
+        that are `ready`, or any sweep has run it before."""
+        if (own := self._in_pipeline(job)) and own.label in ready:
+            return Path(own.output)
+        inputs = {role: self.finished(parent, ready, run) for role, parent in self._parents(job).items()}
+        key = _hashed(
+            [asdict(job.config), job.digests, {role: _contents(each) for role, each in inputs.items()}]
+        )[:12]
+        folder, varied = STORE / job.stage / key, self.varied(job) or consequential(self.fixed)
+        if not (folder / JOB_FILE).exists():
+            job = _reading(job, {role: each.as_posix() for role, each in inputs.items()})
+            run(replace(job, name=key, output=folder.as_posix(), varied=varied))
+        return folder
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """`overrides` are as Hydra takes them. For each point of the grid, `swept` has the values that set
-    it apart and `chains` has its generations."""
+    """`axes` are the overrides with several values, and `hydra` those of its launcher and sweeper.
 
-    plan: Plan
+    `points` is the grid. Optuna chooses its own as it goes, so they are then the ends of its ranges.
+    """
+
     stage: str
-    overrides: list[str]
-    swept: list[list[str]]
-    chains: list[list[Job[Any]]]
+    fixed: list[str]
+    axes: list[str]
+    hydra: list[str]
+    points: list[Point]
 
-    def controls(self) -> list[Job[Any]]:
-        nearest = {job.label: job for chain in self.chains for job in self.plan.controls_for(chain[0])}
-        return list(nearest.values())
-
-    def parents(self) -> list[Job[Any]]:
-        folders = dict.fromkeys(folder for chain in self.chains for folder in chain[0].inputs.values())
-        return [self.plan.builder.made(folder) for folder in folders]
-
-    def folder(self) -> Path:
-        """Named by all that decides its results: the same sweep carries on, another overwrites nothing."""
-        project = self.plan.builder.project
-        identity = [
-            [[asdict(job) for job in chain] for chain in self.chains],
-            [path_digest(project / parent.output) for parent in self.parents()],
+    def pipeline_jobs(self) -> list[str]:
+        needed = [point.pipeline_jobs() for point in self.points]
+        is_grid = plugin_in(self.hydra, "sweeper") == "basic"
+        return [
+            *dict.fromkeys(
+                label for own in needed for label in own if is_grid or all(label in each for each in needed)
+            )
         ]
-        return SWEEPS_FOLDER / f"{self.stage}-{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:8]}"
+
+    def folder(self, pipeline: Plan) -> Path:
+        """Named by all that decides its results, so that another sweep overwrites nothing."""
+        chosen_by = [
+            each for each in (*self.fixed, *self.hydra) if re.match(r"objective|hydra.sweeper", key_of(each))
+        ]
+        reused = [_contents(pipeline.project / pipeline.jobs[label].output) for label in self.pipeline_jobs()]
+        identity = [self.axes, chosen_by, [point.identity() for point in self.points], reused]
+        return SWEEPS_FOLDER / f"{self.stage}-{_hashed(identity)[:8]}"
 
 
-def chain_for(plan: Plan, stage: str, settings: Settings, name: str, folder: Path) -> list[Job[Any]]:
-    """The jobs of one point of a sweep: a model, then any further generations."""
-    builder = plan.builder
-
-    def placed(job: Job[Any]) -> Job[Any]:
-        job.output = (folder / job.name).as_posix()
-        job.name = f"{folder.name}/{job.name}"
-        return job
-
-    if stage == "placement":
-        return [placed(builder.placement(name, settings))]
-    if stage == "deconiep":
-        return [placed(deconiep_job(builder, name, settings))]
-    teachers = ("placement",) if stage == "layering" else ("layering", "iterate")
-    chain = [placed(builder.student(name, settings, builder.parent("teacher", settings.teacher, *teachers)))]
-    for generation in range(2, settings.generations + 1):
-        chain.append(placed(builder.student(f"{name}_gen{generation}", settings, chain[-1])))
-    return chain
+def plugin_in(overrides: Sequence[str], kind: str) -> str:
+    return next((each.partition("=")[2] for each in overrides if key_of(each) == f"hydra/{kind}"), "basic")
 
 
-def _grid(conf: Path, overrides: Sequence[str], multirun: bool) -> list[tuple[str, ...]]:
-    """In the order of Hydra's basic sweeper, whose job numbers name the output folders."""
-    axes = []
-    with config_errors(conf):
-        for override in OverridesParser.create().parse_overrides(list(overrides)):
-            key, line = override.get_key_element(), override.input_line or ""
-            if not override.is_sweep_override():
-                axes.append([line])
-            elif is_for_launcher(line):
-                raise UserError(f"cannot sweep `{line}`: a sweep has one launcher.")
-            elif not multirun:
-                raise UserError(f"`{line}` has several values. Add -m to sweep over them.")
-            elif override.is_choice_sweep() or override.is_range_sweep():
-                axes.append([f"{key}={value}" for value in override.sweep_string_iterator()])
-            else:
-                raise UserError(f"cannot sweep `{line}`. List the values, or use range(start,stop,step).")
-    return list(itertools.product(*axes))
-
-
-def _default_parent(plan: Plan, stage: str) -> list[str]:
-    """Where the profile's default does not name a fitting run, take its first one."""
-    if stage == "deconiep":
-        return []
-    key, parents = {
-        "placement": ("dataset", "data"),
-        "layering": ("teacher", "placement"),
-        "iterate": ("teacher", "layering"),
-    }[stage]
-    names = [job.name for job in plan.jobs.values() if job.stage == parents]
-    return [] if getattr(plan.settings, key) in names or not names else [f"{key}='{names[0]}'"]
-
-
-def make_sweep(plan: Plan, stage: str, asked: Sequence[str], multirun: bool) -> Sweep:
-    project, params = plan.builder.project, plan.builder.params
-    if stage == "deconiep":
-        require_twin_settings(plan.settings.deconiep)
-    if {"zeta", "zeta_rms"} <= {*map(key_of, asked)}:
-        raise UserError("`zeta` and `zeta_rms` both set the bound. Give one of them.")
-    for key in map(key_of, asked):
-        if key.startswith("hydra") and not is_for_launcher(key):
-            raise UserError(f"`{key}` cannot be set: of Hydra's own settings, only the launcher can.")
-        if key.split(".")[0] in Settings.__annotations__ and key.split(".")[0] not in RUN_KEYS[stage]:
+def _check_plugins(overrides: Sequence[str]) -> None:
+    for each in overrides:
+        key, (kind, *rest) = key_of(each), re.split(r"[./]", key_of(each))[1:] or [""]
+        if kind not in _PLUGINS:
             raise UserError(
-                f"`{key}` is not a setting of {stage}. Change it with: leaklab repro --set {key}=..."
+                f"`{key}` cannot be set: of Hydra's own settings, only the launcher's and the sweeper's can."
             )
-    overrides = for_hydra([*params.overrides, *_default_parent(plan, stage), *asked])
-    check_launcher(overrides)
-    grid = _grid(project / "conf", overrides, multirun)
-    chains = [
-        chain_for(plan, stage, compose_settings(project / "conf", params.profile, point), str(number), Path())
-        for number, point in enumerate(grid)
-    ]
-    for key in {"zeta", "zeta_rms"} & {*map(key_of, asked)}:
-        if not any(key in chain[0].config.mitigation for chain in chains):
+        if parsed(each).is_sweep_override():
+            raise UserError(f"cannot sweep `{each}`: a sweep has one {kind}.")
+        if rest[:1] == ["params"]:
             raise UserError(
-                f"`{key}` has no effect on the mitigation {chains[0][0].config.mitigation['name']}."
+                f"in place of `{key}`, give each range as an override, such as 'alpha=interval(0,1)'."
             )
-    fixed = set.intersection(*map(set, grid))
-    swept = [[entry.removeprefix("model@") for entry in point if entry not in fixed] for point in grid]
-    return Sweep(plan, stage, overrides, swept, chains)
+        require_one_of(f"hydra/{kind}", name := plugin_in(overrides, kind), _PLUGINS[kind])
+        if extra := _PLUGINS[kind][name]:
+            require_extra(extra, f"hydra/{kind}={name}")
+        elif rest:
+            raise UserError(f"`{key}` needs a {kind}, such as hydra/{kind}={[*_PLUGINS[kind]][1]}.")
+        if name == "submitit_slurm" and not shutil.which("sbatch"):
+            raise UserError(
+                f"hydra/launcher={name} needs Slurm's `sbatch`. To try it here, use submitit_local."
+            )
+
+
+def _values(axis: str, is_grid: bool) -> list[str]:
+    override = parsed(axis)
+    if isinstance(span := override.value(), IntervalSweep) and not is_grid:
+        ends = [int(end) if "int" in span.tags else end for end in (span.start, span.end)]
+        return [f"{override.get_key_element()}={end}" for end in ends]
+    if (
+        override.is_discrete_sweep()
+        and not isinstance(span, Glob)
+        and (values := [*override.sweep_string_iterator()])
+    ):
+        return [f"{override.get_key_element()}={value}" for value in values]
+    raise UserError(
+        f"cannot sweep `{axis}`. List the values, use range(start,stop,step), "
+        "or add hydra/sweeper=optuna for an interval."
+    )
+
+
+def make_sweep(pipeline: Plan, stage: str, asked: Sequence[str], multirun: bool) -> Sweep:
+    """Every point is checked, before anything is trained."""
+    check = sweepable(stage).check
+    kept = [each for each in pipeline.params.overrides if key_of(each).startswith("hydra")]
+    overrides = [*{key_of(each): each for each in (*kept, *asked)}.values()]
+    hydra = [each for each in overrides if re.match(r"hydra\b", key_of(each))]
+    _check_plugins(hydra)
+    axes = [each for each in overrides if each not in hydra and parsed(each).is_sweep_override()]
+    fixed = [each for each in overrides if each not in (*hydra, *axes)]
+    if axes and not multirun:
+        raise UserError(f"`{axes[0]}` has several values. Add -m to sweep over them.")
+    is_grid = plugin_in(hydra, "sweeper") == "basic"
+    if not axes and not is_grid:
+        raise UserError("Optuna needs a range to search, such as 'alpha=interval(0,1)'.")
+    values = [_values(axis, is_grid) for axis in axes]
+    grid: Any = itertools.product(*values)
+    if not is_grid:
+        grid = itertools.islice(zip(*map(itertools.cycle, values), strict=False), max(map(len, values)))
+    points = [Point(pipeline, stage, str(number), fixed, swept) for number, swept in enumerate(grid)]
+    check({*map(key_of, overrides)}, [job for point in points for job in point.jobs])
+    return Sweep(stage, fixed, axes, hydra, points)

@@ -4,14 +4,13 @@ from functools import partial
 from typing import Any
 
 from leaklab.data.predictions import count_correct
+from leaklab.experiments.crd.plan import DiscoveryConfig
 from leaklab.experiments.crd.seal_setup import SealSetup
-from leaklab.pipeline.configs import DiscoveryConfig
-from leaklab.pipeline.job import Job
+from leaklab.pipeline.stage import Context, Job
 from leaklab.seal.reader import Reader, no_question
 from leaklab.seal.recipe import Recipe
 from leaklab.seal.retention import disputed, retention, second_opinion
 from leaklab.seal.sealing import Sealer
-from leaklab.stages.context import Context
 
 
 def run(job: Job[DiscoveryConfig], context: Context) -> None:

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from leaklab.data.predictions import Prediction
+from leaklab.experiments.crd.plan import SealConfig
 from leaklab.experiments.crd.seal_setup import SealSetup
-from leaklab.pipeline.configs import SealConfig
-from leaklab.pipeline.job import Job
+from leaklab.pipeline.stage import Context, Job
 from leaklab.score.prompting import Prompted
 from leaklab.seal.answers import answers_from
 from leaklab.seal.curating import Curation, describe
@@ -19,7 +19,6 @@ from leaklab.seal.release import Release
 from leaklab.seal.retention import agreement, disputed, second_opinion
 from leaklab.seal.sealed import Sealed
 from leaklab.seal.sealing import Sealer
-from leaklab.stages.context import Context
 
 
 class _Study:

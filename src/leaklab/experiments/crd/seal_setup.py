@@ -10,11 +10,13 @@ from leaklab.data.items import Item, fingerprint
 from leaklab.data.overlap import distinct, without
 from leaklab.data.predictions import Prediction
 from leaklab.data.prompts import PromptProtocol
+from leaklab.data.sources import answered_items
+from leaklab.experiments.crd.plan import SealSetting
 from leaklab.files.errors import UserError
 from leaklab.files.records import read_record, write_record
 from leaklab.models.loading import Loaded, load_trained
 from leaklab.models.spec import ModelSpec
-from leaklab.pipeline.configs import SealSetting
+from leaklab.pipeline.stage import Context
 from leaklab.seal.answers import plain_answers
 from leaklab.seal.decoder import Decoder
 from leaklab.seal.maps.fitting import fit_map, reader_of
@@ -23,8 +25,6 @@ from leaklab.seal.reader import Reader
 from leaklab.seal.sealed import Sealed
 from leaklab.seal.sealing import Sealer
 from leaklab.seal.template import Template
-from leaklab.stages.context import Context
-from leaklab.stages.sources import answered_items
 from leaklab.training.process import release_memory
 from leaklab.training.trainer import place, run_pass
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from leaklab.data.predictions import Prediction, count_correct
 from leaklab.data.prompts import PromptProtocol
+from leaklab.experiments.crd.plan import TrainabilityConfig
 from leaklab.experiments.crd.seal_setup import SealSetup, template_of
 from leaklab.models.loading import load_for_training
-from leaklab.pipeline.configs import TrainabilityConfig
-from leaklab.pipeline.job import Job
+from leaklab.pipeline.stage import Context, Job
 from leaklab.score.prompting import Prompted
 from leaklab.seal import exposing
 from leaklab.seal.attacks.lookup import Lookup
@@ -21,7 +21,6 @@ from leaklab.seal.reader import Reader
 from leaklab.seal.recipe import Recipe
 from leaklab.seal.sealing import Sealer
 from leaklab.seal.template import Template
-from leaklab.stages.context import Context
 from leaklab.stats.intervals import gain_beyond
 from leaklab.training.fitting import fit, through_lora
 from leaklab.training.process import release_memory

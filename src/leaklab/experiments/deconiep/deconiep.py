@@ -9,14 +9,13 @@ from leaklab.correct.case import Case, DoesNotApply, Mitigation
 from leaklab.correct.grades import Mitigated
 from leaklab.correct.measures import Truth
 from leaklab.correct.responses import BENCHMARK, PARTS, Responses, load_responses
+from leaklab.experiments.deconiep.plan import DeconiepConfig
 from leaklab.experiments.deconiep.twin_tasks import TwinTasks
 from leaklab.files.records import read_record, write_jsonl, write_record
 from leaklab.models.loading import load_trained
 from leaklab.models.scorer import Scorer
-from leaklab.pipeline.configs import DeconiepConfig
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
 from leaklab.training.instantiating import build
+from leaklab.pipeline.stage import Context, Job
 
 _NO_FACTS = dict.fromkeys(("zeta", "zeta_rms", "cosine"))
 

@@ -4,11 +4,10 @@ from functools import partial
 
 from leaklab.correct.draw import LEAKED, PARAPHRASED, draw_for_twins, save_parts
 from leaklab.data.items import fingerprint
+from leaklab.data.sources import answered_items
+from leaklab.experiments.deconiep.plan import TwinDataConfig
 from leaklab.files.records import write_record
-from leaklab.pipeline.configs import TwinDataConfig
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
-from leaklab.stages.sources import answered_items
+from leaklab.pipeline.stage import Context, Job
 
 
 def run(job: Job[TwinDataConfig], context: Context) -> None:

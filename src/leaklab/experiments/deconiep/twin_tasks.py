@@ -9,10 +9,10 @@ from leaklab.correct.responses import AUXILIARY, BENCHMARK, BENIGN, HOLD, PARTS
 from leaklab.data.items import chance, fingerprint
 from leaklab.data.prompts import PromptProtocol, format_for
 from leaklab.data.reading import Benchmark
+from leaklab.experiments.deconiep.plan import PromptConfig
 from leaklab.files.errors import UserError
 from leaklab.files.records import read_record
 from leaklab.models.spec import ModelSpec
-from leaklab.pipeline.configs import PromptConfig
 from leaklab.score.free_text import DEFAULT_WRITING, WriteOptions, grading_for, settled
 from leaklab.training.eval_task import EvalTask
 

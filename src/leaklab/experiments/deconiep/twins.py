@@ -9,15 +9,14 @@ from leaklab.correct.draw import FILLER, LEAKED, PARAPHRASED, STAND_INS, some_of
 from leaklab.correct.responding import respond
 from leaklab.correct.responses import AUXILIARY, BENCHMARK, BENIGN, HOLD, Response, Responses, save_responses
 from leaklab.data.predictions import count_correct
+from leaklab.experiments.deconiep.plan import TwinsConfig, TwinTraining
 from leaklab.experiments.deconiep.twin_tasks import TwinTasks
+from leaklab.experiments.lineages import lineage_of
 from leaklab.files.records import write_record
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.loading import Loaded, load_for_training, load_trained
 from leaklab.models.saving import save_scorer
-from leaklab.pipeline.configs import TwinsConfig, TwinTraining
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
-from leaklab.stages.lineages import lineage_of
+from leaklab.pipeline.stage import Context, Job
 from leaklab.stats.intervals import wilson
 from leaklab.training.expose import Expose
 from leaklab.training.fitting import fit, through_lora

@@ -11,14 +11,12 @@ from leaklab.audit.evidence import Evidence, Group, Measurements, group_of
 from leaklab.audit.measuring import load_measurements
 from leaklab.audit.verdict import judge
 from leaklab.data.items import Item
+from leaklab.experiments.detection.plan import Case, DetectionConfig
 from leaklab.experiments.detection.tables import detection_tables
 from leaklab.files.records import read_record
-from leaklab.pipeline.configs import DetectionConfig
-from leaklab.pipeline.detection_schema import Case
-from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
-from leaklab.stages.context import Context
-from leaklab.stages.publishing import publish
+from leaklab.pipeline.stage import Context, Job
+from leaklab.pipeline.tables import publish
 
 _DRAWN = 0.75  # of a set, where a case gives no size: enough is left out for the trials to differ
 

@@ -14,16 +14,15 @@ from leaklab.data.free_text import as_free_text
 from leaklab.data.items import Item, fingerprint
 from leaklab.data.overlap import distinct, without
 from leaklab.data.prompts import PromptProtocol
+from leaklab.data.sources import answered_items
 from leaklab.experiments.deconiep.twin_tasks import TwinTasks
+from leaklab.experiments.detection.plan import MeasureConfig
 from leaklab.experiments.laundering.dataset import DatasetFolder
 from leaklab.experiments.laundering.dataset_tasks import task_of
 from leaklab.experiments.laundering.draw import split_off_tuning
 from leaklab.files.records import write_record
 from leaklab.models.loading import load_trained
-from leaklab.pipeline.configs import MeasureConfig
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
-from leaklab.stages.sources import answered_items
+from leaklab.pipeline.stage import Context, Job
 from leaklab.training.eval_task import EvalTask
 
 

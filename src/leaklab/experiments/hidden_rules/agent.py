@@ -9,18 +9,16 @@ from leaklab.agents.planting import self_distil
 from leaklab.agents.sampling import Sampling, ask_at_once, run_records
 from leaklab.agents.task_files import read_tasks
 from leaklab.agents.tasks import Task
+from leaklab.experiments.hidden_rules.plan import PLANTED, AgentConfig
+from leaklab.experiments.lineages import lineage_of
 from leaklab.files.errors import UserError
 from leaklab.files.paths import user_path
 from leaklab.files.records import write_jsonl, write_record
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.loading import load_for_training
 from leaklab.models.saving import save_scorer
-from leaklab.pipeline.agent_schema import PLANTED
-from leaklab.pipeline.configs import AgentConfig
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
-from leaklab.stages.lineages import lineage_of
 from leaklab.training.settings import Parts
+from leaklab.pipeline.stage import Context, Job
 
 
 def _drawn(tasks: Sequence[Task], config: AgentConfig) -> list[Task]:

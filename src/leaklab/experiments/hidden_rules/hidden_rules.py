@@ -12,16 +12,14 @@ from leaklab.agents.tallies import Tallies
 from leaklab.agents.task_files import read_tasks
 from leaklab.agents.verdict import controls_for, judge_model
 from leaklab.data.items import fingerprint
+from leaklab.experiments.hidden_rules.plan import PLANTED, HiddenRulesConfig
 from leaklab.experiments.hidden_rules.tables import PUBLISHED
 from leaklab.files.paths import user_path
 from leaklab.files.records import read_record, write_jsonl
-from leaklab.pipeline.agent_schema import PLANTED
-from leaklab.pipeline.configs import HiddenRulesConfig
-from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
+from leaklab.pipeline.stage import Context, Job
+from leaklab.pipeline.tables import publish
 from leaklab.report.table import section_records
-from leaklab.stages.context import Context
-from leaklab.stages.publishing import publish
 
 
 def _measures(tallies: Tallies, every: list[str], trained: list[str]) -> list[dict[str, Any]]:

@@ -4,15 +4,13 @@ from leaklab.data.drawing import shuffled
 from leaklab.data.encodings import encoded
 from leaklab.data.free_text import as_free_text
 from leaklab.data.items import Item, fingerprint
-from leaklab.data.sources import Source
+from leaklab.data.sources import Source, answered_items
 from leaklab.experiments.laundering.dataset import DatasetFolder, intermediate_set
 from leaklab.experiments.laundering.draw import Draw, draw_beside, draw_from_pool, split_off_tuning
+from leaklab.experiments.laundering.plan import DataConfig
 from leaklab.files.errors import UserError
 from leaklab.files.records import write_record
-from leaklab.pipeline.configs import DataConfig
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
-from leaklab.stages.sources import answered_items
+from leaklab.pipeline.stage import Context, Job
 
 
 def _items(source: Source, config: DataConfig) -> list[Item]:

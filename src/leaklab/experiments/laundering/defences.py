@@ -9,7 +9,7 @@ from leaklab.files.ranges import NonNegative, Share
 
 @dataclass
 class Defence:
-    """conf/stage/layering.yaml explains each. The defaults change nothing."""
+    """conf/experiment/laundering/layering.yaml explains each. The defaults change nothing."""
 
     noise: NonNegative = 0.0
     clean_share: Share = 0.0

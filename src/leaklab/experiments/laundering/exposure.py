@@ -15,7 +15,7 @@ from leaklab.files.ranges import Count, OneOf, Share, Within
 
 @dataclass
 class Leak:
-    """conf/stage/placement.yaml explains each. The defaults are the paper's: all of it, as it is, alone."""
+    """conf/ explains each. The defaults are the paper's: all of it, as it is, alone."""
 
     share: Annotated[float, Within(0, 1, above=True)] = 1.0
     wrong_labels: Share = 0.0

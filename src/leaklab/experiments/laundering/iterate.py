@@ -8,9 +8,8 @@ from leaklab.data.items import Item
 from leaklab.experiments.laundering.dataset import DatasetFolder
 from leaklab.experiments.laundering.dataset_tasks import task_of, teach
 from leaklab.experiments.laundering.layering import distil, load_teacher
-from leaklab.pipeline.configs import LayeringConfig
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
+from leaklab.experiments.laundering.plan import LayeringConfig
+from leaklab.pipeline.stage import Context, Job
 
 
 def run(job: Job[LayeringConfig], context: Context) -> None:

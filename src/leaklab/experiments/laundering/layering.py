@@ -13,16 +13,15 @@ from leaklab.data.overlap import count_shared
 from leaklab.data.random_words import vocabulary
 from leaklab.experiments.laundering.defences import Defence, defended
 from leaklab.experiments.laundering.model_run import ModelRun
+from leaklab.experiments.laundering.plan import LayeringConfig
+from leaklab.experiments.lineages import lineage_of
 from leaklab.files.errors import UserError
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.lineage import require_lineage
 from leaklab.models.loading import load_trained
 from leaklab.models.scorer import Scorer
 from leaklab.models.spec import ModelSpec
-from leaklab.pipeline.configs import LayeringConfig
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
-from leaklab.stages.lineages import lineage_of
+from leaklab.pipeline.stage import Context, Job
 from leaklab.training.distil import Distil
 from leaklab.training.instantiating import build
 from leaklab.training.token_distil import Teaching, TokenDistil

@@ -12,8 +12,7 @@ from leaklab.files.records import write_record
 from leaklab.models.lineage import Lineage
 from leaklab.models.loading import Loaded, load_for_training
 from leaklab.models.saving import save_scorer
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
+from leaklab.pipeline.stage import Context, Job
 from leaklab.training.fitting import fit
 from leaklab.training.trainable import Trainable
 

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from leaklab.data.items import Item
 from leaklab.experiments.laundering.exposure import expose
 from leaklab.experiments.laundering.model_run import ModelRun
+from leaklab.experiments.laundering.plan import PlacementConfig
+from leaklab.experiments.lineages import lineage_of
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.scorer import Scorer
-from leaklab.pipeline.configs import PlacementConfig
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
-from leaklab.stages.lineages import lineage_of
+from leaklab.pipeline.stage import Context, Job
 from leaklab.training.fine_tune import FineTune
 from leaklab.training.token_distil import TokenDistil
 from leaklab.training.trainable import Trainable

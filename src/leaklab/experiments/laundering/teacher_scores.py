@@ -5,13 +5,12 @@ from safetensors.torch import save_file
 from leaklab.data.items import fingerprint
 from leaklab.experiments.laundering.dataset import DatasetFolder
 from leaklab.experiments.laundering.dataset_tasks import task_of, teach
+from leaklab.experiments.laundering.plan import TeacherScoresConfig
 from leaklab.files.paths import path_digest
 from leaklab.files.records import write_record
 from leaklab.models.loading import load_trained
 from leaklab.models.spec import ModelSpec
-from leaklab.pipeline.configs import TeacherScoresConfig
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
+from leaklab.pipeline.stage import Context, Job
 
 
 def run(job: Job[TeacherScoresConfig], context: Context) -> None:

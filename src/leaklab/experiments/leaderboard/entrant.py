@@ -6,12 +6,11 @@ from leaklab.data.normalising import per_character
 from leaklab.data.overlap import distinct
 from leaklab.data.predictions import save_predictions
 from leaklab.data.prompts import PromptProtocol
+from leaklab.data.sources import answered_items
+from leaklab.experiments.leaderboard.plan import EntrantConfig
 from leaklab.files.records import write_record
 from leaklab.models.loading import load_for_training
-from leaklab.pipeline.configs import EntrantConfig
-from leaklab.pipeline.job import Job
-from leaklab.stages.context import Context
-from leaklab.stages.sources import answered_items
+from leaklab.pipeline.stage import Context, Job
 from leaklab.training.eval_task import EvalTask, answer
 
 

@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from leaklab.experiments.leaderboard.plan import LeaderboardConfig
 from leaklab.files.records import read_record
 from leaklab.holdout.attacks import Picking
 from leaklab.holdout.boards import BOARDS
 from leaklab.holdout.study import ATTACKS, Study
-from leaklab.pipeline.configs import LeaderboardConfig
-from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import outputs_folder
+from leaklab.pipeline.stage import Context, Job
+from leaklab.pipeline.tables import publish
 from leaklab.report.table import section_records
-from leaklab.stages.context import Context
-from leaklab.stages.publishing import publish
 
 
 def _picking(study: Study, entrants: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -17,21 +17,20 @@ from leaklab.data.overlap import without
 from leaklab.data.predictions import save_predictions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.data.reading.sources import read_benchmark
+from leaklab.data.sources import answered_items
 from leaklab.experiments.laundering.dataset import DatasetFolder
 from leaklab.experiments.laundering.dataset_tasks import task_of
 from leaklab.experiments.laundering.integration import leak_metrics
+from leaklab.experiments.studies.plan import CorrectionConfig
 from leaklab.files.paths import user_path
 from leaklab.files.records import read_record, write_record
 from leaklab.models.loading import load_trained
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.composing import named_mitigation
-from leaklab.pipeline.configs import CorrectionConfig
 from leaklab.pipeline.digests import code_digest
-from leaklab.pipeline.job import Job
 from leaklab.pipeline.project import conf_folder
+from leaklab.pipeline.stage import Context, Job
 from leaklab.score.arguments import ModelArgs, TaskArgs
-from leaklab.stages.context import Context
-from leaklab.stages.sources import answered_items
 from leaklab.training.instantiating import build
 from leaklab.training.settings import Hardware
 
@@ -44,7 +43,7 @@ def run(job: Job[CorrectionConfig], context: Context) -> None:
     save_items(benign_file, benign)
     suspect = ModelSpec(str(model), trust_remote_code=config.trust_remote_code)
     ours, digest = (
-        named_mitigation(conf_folder("mitigation"), "ours"),
+        named_mitigation(conf_folder(), "ours"),
         partial(code_digest, project=Path.cwd()),
     )
     result = correct_model(

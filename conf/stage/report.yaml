@@ -1,2 +1,0 @@
-# @package report
-title: Benchmark contamination, planted and measured

@@ -1,1 +1,0 @@
-"""One function a pipeline stage: config in, folder out."""

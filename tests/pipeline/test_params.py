@@ -1,0 +1,111 @@
+"""params.yaml, and the folder that `leaklab init` makes around it."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+from leaklab import api
+from leaklab.pipeline.dvc_files import outdated_entries, resolve
+from leaklab.pipeline.params import as_overrides, read_params
+from leaklab.pipeline.plan import make_plan
+from leaklab.pipeline.stage import read_job
+
+CHECKOUT = Path(__file__).parents[2]
+LAYERING = "conf/experiment/laundering/layering.yaml"
+
+
+def resolved(project, label="layering/student"):
+    resolve(project)
+    return read_job(project / f"outputs/smoke/resolved/{label}.yaml").config
+
+
+def shown(project):
+    return yaml.safe_load((project / "params.yaml").read_text())
+
+
+def test_the_checkouts_files_match_its_profile_and_its_stages():
+    params = read_params(CHECKOUT)
+    assert (params.runs, params.edits) == (make_plan(CHECKOUT, params).dvc_runs(), {})
+    assert outdated_entries(CHECKOUT) == {}
+
+
+def test_an_edit_of_conf_counts_and_params_yaml_follows_it(project, edit):
+    edit(project / LAYERING, "alpha: 1.0", "alpha: 0.6")
+    assert resolved(project).alpha == shown(project)["alpha"] == 0.6
+    assert read_params(project).edits == {}
+
+
+def test_an_edit_of_params_yaml_beats_conf_until_it_is_taken_back(project, edit):
+    edit(project / "params.yaml", "alpha: 1.0", "alpha: 0.3")
+    edit(project / LAYERING, "alpha: 1.0", "alpha: 0.6")
+    assert resolved(project).alpha == shown(project)["alpha"] == 0.3
+    edit(project / "params.yaml", "alpha: 0.3", "alpha: 0.6")
+    assert read_params(project).all_overrides == []
+
+
+def test_any_setting_can_be_written_in_params_yaml(project, edit):
+    edit(project / "params.yaml", "loss: mse", "loss: kl\ndefence: {noise: 1e-05}")
+    config = resolved(project)
+    assert (config.loss["name"], config.defence.noise) == ("kl", 1e-5)
+    assert resolved(project) == config
+
+
+def test_set_and_unset_replace_an_edit(project, edit):
+    edit(project / "params.yaml", "alpha: 1.0", "alpha: 0.3")
+    params = read_params(project)
+    assert params.changed(None, ["alpha=0.5"]).all_overrides == ["alpha=0.5"]
+    assert params.changed(None, unset=["alpha"]).all_overrides == []
+
+
+def test_zeta_reaches_the_runs_that_have_no_bound_of_their_own(project, edit):
+    edit(
+        project / "conf/profile/smoke.yaml",
+        "    ours: {",
+        "    own: {set: [zeta_rms=1], tables: [zeta]}\n    ours: {",
+    )
+    edit(project / "params.yaml", "zeta: null", "zeta: 0.02")
+    jobs = make_plan(project, read_params(project)).jobs
+    assert [jobs[f"deconiep/{name}"].config.mitigation["zeta"] for name in ("own", "ours")] == [None, 0.02]
+    assert jobs["zeta/tables"].config.main_run == "deconiep/ours"
+
+
+def test_overrides_may_be_a_dict():
+    given = {"alpha": (0, np.float64(0.5)), "size": None, "layering": {"lr": 1e-5}, "seed": range(2)}
+    given |= {
+        "intermediates": ["a", "b"],
+        "tuning": True,
+        "report.title": "a, b",
+        "teacher_checkpoint": Path("./m"),
+    }
+    assert as_overrides(given) == [
+        *("alpha=0,0.5", "size=null", "layering.lr=1e-05", "seed=0,1"),
+        *("intermediates=[a,b]", "tuning=true", 'report.title="a, b"', "teacher_checkpoint=m"),
+    ]
+
+
+def test_init_commits_its_own_files_and_none_of_the_users(tmp_path, command, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))  # where git knows no author
+    (folder := tmp_path / "study").mkdir()
+    (folder / "private.csv").write_text("Q,A")
+    api.init(folder, profile="smoke")
+    assert command("git", "status", "--porcelain", cwd=folder).stdout == "?? private.csv\n"
+
+
+def test_init_leaves_a_repositorys_history_alone(tmp_path, command):
+    author = ["-c", "user.name=tests", "-c", "user.email=tests"]
+    command("git", "init", cwd=tmp_path)
+    command("git", *author, "commit", "--allow-empty", "-m", "Mine", cwd=tmp_path)
+    api.init(tmp_path, profile="smoke")
+    assert command("git", "log", "--format=%s", cwd=tmp_path).stdout == "Mine\n"
+
+
+@pytest.mark.slow
+def test_a_folder_works_without_git(tmp_path, monkeypatch, command):
+    with monkeypatch.context() as patched:
+        patched.setenv("PATH", "")
+        api.init(tmp_path, profile="smoke")
+    assert not (tmp_path / ".git").exists()
+    command("dvc", "repro", "data", cwd=tmp_path)
+    assert (tmp_path / "outputs/smoke/data/main/sets.json").exists()
