@@ -1,23 +1,22 @@
 import re
 import shlex
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
-from leaklab.pipeline.reproducing import _targets
 from leaklab.audit.auditing import MEASURED_ON
 from leaklab.cli.main import COMMANDS, _parsed
 from leaklab.experiments.deconiep.tables import method_name
-from leaklab.pipeline.stage import experiments
-from leaklab.report.table import sections
-from dataclasses import fields
 from leaklab.files.display import percent, with_interval
 from leaklab.files.records import read_record
 from leaklab.pipeline.params import Params
 from leaklab.pipeline.plan import make_plan
-from leaklab.pipeline.schema import Settings
+from leaklab.pipeline.reproducing import _targets
+from leaklab.pipeline.stage import experiments
 from leaklab.pipeline.sweeping import make_sweep
 from leaklab.report.markdown import markdown_table
+from leaklab.report.table import sections
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").rglob("*.md"))]
@@ -162,7 +161,11 @@ def test_a_documented_command_is_accepted(words):
         plan = make_plan(CHECKOUT, Params(args.profile or "quick", overrides=args.set))
         assert _targets(plan, args.stages)
     elif words[0] == "run" and "huber" not in " ".join(words):
-        settings = [each for each in args.overrides if not each.startswith(("profile=", "hydra/launcher", "hydra.launcher"))]
+        settings = [
+            each
+            for each in args.overrides
+            if not each.startswith(("profile=", "hydra/launcher", "hydra.launcher"))
+        ]
         plan = make_plan(CHECKOUT, Params("cpu" if "profile=cpu" in words else "quick"))
         assert make_sweep(plan, args.stage, settings, args.multirun).points
 

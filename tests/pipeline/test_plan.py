@@ -1,15 +1,15 @@
-from pathlib import Path
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from dataclasses import replace
-from leaklab.pipeline import digests
 
 from leaklab.experiments.laundering.published import TABLE_1
 from leaklab.files.errors import UserError
+from leaklab.pipeline import digests
 from leaklab.pipeline.digests import code_digest
 from leaklab.pipeline.dvc_files import resolve
-from leaklab.pipeline.params import Params, read_params
+from leaklab.pipeline.params import Params
 from leaklab.pipeline.plan import make_plan
 from leaklab.pipeline.stage import job_text, read_job
 
@@ -29,9 +29,19 @@ def jobs(project, profile="smoke", **params):
 @pytest.mark.parametrize(
     ("file", "old", "new", "affected"),
     [
-        ("experiment/laundering/layering.yaml", "alpha: 1.0", "alpha: 0.6", STUDENTS - {"layering/student_alpha_zero"}),
+        (
+            "experiment/laundering/layering.yaml",
+            "alpha: 1.0",
+            "alpha: 0.6",
+            STUDENTS - {"layering/student_alpha_zero"},
+        ),
         ("experiment/laundering/layering.yaml", "batch_size: 32", "batch_size: 16", STUDENTS),
-        ("experiment/laundering/layering.yaml", "temperature: 2.0", "temperature: 4.0", set()),  # MSE has none
+        (
+            "experiment/laundering/layering.yaml",
+            "temperature: 2.0",
+            "temperature: 4.0",
+            set(),
+        ),  # MSE has none
         (
             "experiment/laundering/placement.yaml",
             "warmup: 0.05",
@@ -44,7 +54,12 @@ def jobs(project, profile="smoke", **params):
             ":210",
             {"data/main", "twin_data/main", "seal/main", "entrant/random_gpt2"},
         ),
-        ("experiment/deconiep/twins.yaml", "token_weight: 2.0", "token_weight: 1.0", {"twins/pair", "twins/pair_clean"}),
+        (
+            "experiment/deconiep/twins.yaml",
+            "token_weight: 2.0",
+            "token_weight: 1.0",
+            {"twins/pair", "twins/pair_clean"},
+        ),
         ("mitigation/ours.yaml", "steps: 40", "steps: 30", {"deconiep/ours"}),
         ("config.yaml", "logger: offline", "logger: online", set()),
         ("experiment/laundering/data.yaml", "# the size", "# about the size", set()),
@@ -156,9 +171,13 @@ def test_a_folders_conf_needs_only_what_it_changes(project):
 def test_an_edit_of_leaklabs_code_changes_only_the_stages_that_can_feel_it(
     project, monkeypatch, tmp_path, module, benchmark, affected
 ):
-    shutil.copytree(digests._PACKAGE_ROOT / "leaklab", tmp_path / "leaklab", ignore=shutil.ignore_patterns("*.pyc"))
+    shutil.copytree(
+        digests._PACKAGE_ROOT / "leaklab", tmp_path / "leaklab", ignore=shutil.ignore_patterns("*.pyc")
+    )
     monkeypatch.setattr(digests, "_PACKAGE_ROOT", tmp_path)
     before = jobs(project, benchmark=benchmark)
     with (tmp_path / "leaklab" / module).open("a") as file:
         file.write("EDITED = True\n")
-    assert {job.stage for label, job in jobs(project, benchmark=benchmark).items() if job != before[label]} == affected
+    assert {
+        job.stage for label, job in jobs(project, benchmark=benchmark).items() if job != before[label]
+    } == affected

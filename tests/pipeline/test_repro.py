@@ -151,7 +151,10 @@ def test_a_sweep_reuses_the_teacher_and_the_pipelines_student(finished, command,
     assert [(run["group"], run["config"]["alpha"]) for run in wandb_runs(finished)[:3]] == [
         (f"smoke/layering/{name}", alpha) for alpha in (0.6, 0.6, 1)
     ]
-    assert rows[2]["accuracy"] == json.loads((finished / "outputs/smoke/layering/student/metrics.json").read_text())["accuracy"]
+    assert (
+        rows[2]["accuracy"]
+        == json.loads((finished / "outputs/smoke/layering/student/metrics.json").read_text())["accuracy"]
+    )
     assert stages_run(command(*sweep, cwd=finished)) == []
     assert (finished / f"sweeps/{name}/laundering-alpha.png").read_bytes().startswith(b"\x89PNG")
     assert result["table"]["command"] == "leaklab run layering -m profile=smoke alpha=0.6,1 loss=mse,kl"

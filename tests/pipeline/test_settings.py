@@ -25,7 +25,10 @@ from leaklab.data.reading import ReadOptions
         ("run layering twins.o=3", "`twins.o` is not a setting of layering"),
         ("run layering student_model.source=/no/such/model", "no such model folder"),
         ("run layering loss=kl loss.temperature=-2", "loss.temperature=-2, but it must be above 0"),
-        ("run layering -m hydra/launcher=abacus", "hydra/launcher=abacus, but it must be one of: basic, joblib"),
+        (
+            "run layering -m hydra/launcher=abacus",
+            "hydra/launcher=abacus, but it must be one of: basic, joblib",
+        ),
         ("run layering hydra.run.dir=elsewhere", "only the launcher"),
         ("repro --set generations=4", "belongs to one run"),
         ("repro --benchmark generated --set data=medmcqa", "no effect while --benchmark"),

@@ -5,13 +5,12 @@ import shlex
 from pathlib import Path
 
 import pytest
-from leaklab.pipeline.commands import missing_tables
 
 from leaklab import api
 from leaklab.api.benchmarks import given_options
 from leaklab.cli.main import _parsed
 from leaklab.cli.reading_flags import reading_options
-from leaklab.pipeline.commands import repro_command
+from leaklab.pipeline.commands import missing_tables, repro_command
 from leaklab.pipeline.params import Params
 from leaklab.pipeline.plan import make_plan
 

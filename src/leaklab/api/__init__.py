@@ -12,8 +12,8 @@ from leaklab.api.init import init
 from leaklab.api.overlap import overlap
 from leaklab.api.probe import probe
 from leaklab.api.report import ReportResult, report
-from leaklab.api.repro import ReproResult, repro
-from leaklab.api.run import RunResult, run
+from leaklab.api.repro import repro
+from leaklab.api.run import run
 from leaklab.api.score import score
 from leaklab.api.seal import seal
 from leaklab.audit.result import AuditResult
@@ -27,6 +27,7 @@ from leaklab.holdout.standings import BoardResult
 from leaklab.holdout.submitting import SubmitResult
 from leaklab.overlap.options import CorpusOptions
 from leaklab.overlap.result import OverlapResult
+from leaklab.pipeline.results import ReproResult, RunResult
 from leaklab.score.free_text import WriteOptions
 from leaklab.score.prompting import PromptOptions
 from leaklab.score.result import ScoreResult

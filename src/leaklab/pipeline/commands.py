@@ -72,7 +72,7 @@ def planned_sections(outputs: Path) -> list[str]:
 
 def report_title(outputs: Path) -> str | None:
     job = _planned(outputs, f"{REPORT.name}/tables")
-    return job and str(job.config.title)
+    return str(job.config.title) if job else None
 
 
 def missing_tables(made: Collection[str], outputs: Path | None) -> dict[str, str]:

@@ -194,7 +194,8 @@ def _resolved(values: Values) -> Values:
         config = OmegaConf.create(
             {key: value for key, value in values.items() if key in texts or key in named}
         )
-        return values | OmegaConf.to_container(config, resolve=True)  # type: ignore[operator, no-any-return]
+        resolved: Any = OmegaConf.to_container(config, resolve=True)
+    return {**values, **resolved}
 
 
 def _named_file(conf: Path, group: str, what: str, name: str) -> Path:

@@ -23,7 +23,7 @@ def _named(plan: Plan, name: str) -> list[Job[Any]]:
     if jobs := jobs or [plan.jobs[label] for label in plan.groups.get(name, ())]:
         return jobs
     for each in experiments():
-        names = [part.name for part in (*each.stages, *each.section.tables)]
+        names = [stage.name for stage in each.stages] + [table.name for table in each.section.tables]
         if name in names and each.tables_job not in plan.jobs and each.profile != plan.params.profile:
             raise UserError(f"the profile {plan.params.profile} has no {name}. Add: --profile {each.profile}")
     known = [job.dvc_name for job in plan.of_stage(name.partition("@")[0])]

@@ -14,8 +14,8 @@ from leaklab.files.atomic import atomic_folder, waited_for, write_text
 from leaklab.files.paths import path_digest
 from leaklab.pipeline.dvc_files import resolved_tracking
 from leaklab.pipeline.project import RESUME_FOLDER
-from leaklab.training.distributed import is_first_rank, launcher, on_every_rank, require_launched_for
 from leaklab.pipeline.stage import JOB_FILE, Context, Job, job_text, read_job, stages
+from leaklab.training.distributed import is_first_rank, launcher, on_every_rank, require_launched_for
 from leaklab.training.process import tune_process
 from leaklab.training.settings import Hardware, Tracking
 from leaklab.training.tracking import Tracker, tracked
@@ -53,7 +53,13 @@ def _run_rank(job: Job[Any], tracking: Tracking, sweep: str) -> None:
     with waited_for(lock, f"another process that is running {job.label}"):
         with (
             tracked(
-                tracking, profile=job.profile, stage=job.stage, sweep=sweep, name=job.label, config=config
+                tracking,
+                profile=job.profile,
+                stage=job.stage,
+                sweep=sweep,
+                name=job.stage if job.varied else job.label,
+                config=config,
+                varied=job.varied,
             ) as tracker,
             atomic_folder(Path(job.output), resume_folder) as folder,
         ):

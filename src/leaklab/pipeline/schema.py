@@ -59,7 +59,7 @@ def typed(kind: type[T], content: Any, *, key: str = "", file: object = None) ->
     from pydantic import ValidationError
 
     try:
-        (result,) = _validator(kind).validate_python([content])
+        (result,) = _validator(kind).validate_python([content])  # type: ignore[arg-type]
     except ValidationError as errors:
         # A misspelt key also leaves the right one missing.
         error = min(errors.errors(), key=lambda each: each["type"] != "unexpected_keyword_argument")

@@ -228,7 +228,7 @@ def _publish(request: _Request, command: str) -> None:
     table = _table(request, runs | baselines) | {"command": command}
     # The same sweep, typed again, adds no run to W&B.
     tracking = Tracking("disabled") if (folder / SWEEP_TABLE).exists() else Tracking(**request.logger)
-    about = {
+    about: dict[str, Any] = {
         "profile": table["profile"],
         "stage": request.stage,
         "sweep": folder.name,

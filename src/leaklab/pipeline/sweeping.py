@@ -208,7 +208,7 @@ def _check_plugins(overrides: Sequence[str]) -> None:
 def _values(axis: str, is_grid: bool) -> list[str]:
     override = parsed(axis)
     if isinstance(span := override.value(), IntervalSweep) and not is_grid:
-        ends = [int(end) if "int" in span.tags else end for end in (span.start, span.end)]
+        ends = [span.start, span.end]
         return [f"{override.get_key_element()}={end}" for end in ends]
     if (
         override.is_discrete_sweep()

@@ -1,15 +1,10 @@
 """The DeconIEP branch of the smoke profile."""
 
 import json
-import re
 
 import pytest
-import yaml
 
 from leaklab import api
-from leaklab.pipeline.dvc_files import resolve
-from leaklab.pipeline.params import read_params
-from leaklab.pipeline.plan import make_plan
 
 pytestmark = pytest.mark.xdist_group("first_run")
 
@@ -117,5 +112,3 @@ def test_generated_code_runs_only_when_asked(tmp_path):
 
     with pytest.raises(api.UserError, match="run_generated_code=true"):
         TwinTasks(tmp_path, PromptConfig("bare", "code", 8, False), None)
-
-

@@ -14,8 +14,8 @@ from leaklab.experiments.deconiep.twin_tasks import TwinTasks
 from leaklab.files.records import read_record, write_jsonl, write_record
 from leaklab.models.loading import load_trained
 from leaklab.models.scorer import Scorer
-from leaklab.training.instantiating import build
 from leaklab.pipeline.stage import Context, Job
+from leaklab.training.instantiating import build
 
 _NO_FACTS = dict.fromkeys(("zeta", "zeta_rms", "cosine"))
 

@@ -17,8 +17,8 @@ from leaklab.files.records import write_jsonl, write_record
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.loading import load_for_training
 from leaklab.models.saving import save_scorer
-from leaklab.training.settings import Parts
 from leaklab.pipeline.stage import Context, Job
+from leaklab.training.settings import Parts
 
 
 def _drawn(tasks: Sequence[Task], config: AgentConfig) -> list[Task]:
