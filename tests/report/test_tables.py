@@ -60,6 +60,8 @@ def test_the_dashboard_serialises_with_alpha_and_generation_panels():
     assert "config:generation.value" in definition
     assert "config:zeta.value" in definition
     assert "summary:accuracy" in definition
+    assert "train/lr" in definition
+    assert "train/distillation" in definition
 
 
 def test_publishing_saves_the_workspace_or_names_the_failure(monkeypatch):

@@ -6,6 +6,19 @@ from typing import Any
 from leaklab.report.table import Chart, Section, sections
 from leaklab.training.tracking import import_wandb
 
+_TRAINING_CURVES = {
+    "Loss": ["loss"],
+    "Loss terms": [
+        "distillation",
+        "cross_entropy",
+        "kl",
+        "hold",
+        "choice_cross_entropy",
+        "token_cross_entropy",
+    ],
+    "Learning rate": ["lr"],
+}
+
 
 def _scatter(panels: Any, chart: Chart, section: Section) -> Any:
     if chart.table:
@@ -40,7 +53,10 @@ def build_workspace(entity: str, project: str) -> Any:
 
     shown = {section.heading: [*_panels(panels, section)] for section in sections().values()}
     shown["Training"] = [
-        panels.LinePlot(title="Loss", x="trainer/global_step", y=["train/loss"]),
+        *(
+            panels.LinePlot(title=title, x="trainer/global_step", y=[f"train/{key}" for key in keys])
+            for title, keys in _TRAINING_CURVES.items()
+        ),
         panels.LinePlot(title="Accuracy by epoch", x="epoch", y=["curve/benchmark", "curve/control"]),
     ]
     settings = ["profile", "stage", "sweep", *(key for each in sections().values() for key in each.settings)]

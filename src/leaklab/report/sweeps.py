@@ -49,7 +49,7 @@ def _table_of_metrics(record: TableRecord) -> Table:
     columns = [
         Measure(key, key, figure) if key in measured else Column(key, key) for key in record["metrics"]
     ]
-    return Table(record["name"], record["name"], [Column("Run", "run", last_part), *columns], finding=finding)
+    return Table(record["name"], record["name"], [*columns, Column("Run", "run", last_part)], finding=finding)
 
 
 def swept(row: Row) -> dict[str, str]:

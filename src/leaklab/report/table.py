@@ -56,7 +56,7 @@ class Measure(Column):
     Args:
         interval: the key of its confidence interval, whose `level` is in %.
         short: its heading in a terminal, which then leaves the interval out.
-        plotted: a sweep plots it. Where no measure says so, it plots the first few.
+        axis: its name on a sweep's plots. Those show the measures that have one, or else the first few.
     """
 
     form: Callable[[Any], str] = percent
@@ -64,7 +64,7 @@ class Measure(Column):
     interval: str | None = None
     level: int = 95
     short: str | None = None
-    plotted: bool = False
+    axis: str = ""
 
     def ends(self, row: Row) -> Sequence[float] | None:
         return row.get(self.interval) if self.interval else None

@@ -82,6 +82,7 @@ def finding(record: TableRecord) -> str:
         return table.finding(rows)
     first = max(map(point, rows), key=len)
     own = [row for row in rows if point(row).items() <= first.items()]
+    own = [row | {SEED: swept(row)[SEED]} if SEED in swept(row) else row for row in own]  # not a parent's
     where = ", ".join(f"{key}={shown(value)}" for key, value in first.items())
     seeds = {swept(row).get(SEED) for row in own} - {None}
     opening = record["name"] + f" at {where}" * bool(where) + f", over {len(seeds)} seeds" * (len(seeds) > 1)

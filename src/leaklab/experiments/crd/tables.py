@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from leaklab.files.display import TableText, percent, size, spoken
 from leaklab.files.records import read_record
+from leaklab.report.drawing import COLOURS, MARKERS, clipped
 from leaklab.report.figures import first_setting, grouped, last_part, matching, named, quoted, span
-from leaklab.report.plots import COLOURS, MARKERS
 from leaklab.report.sweeps import grouped_by, once_each, point, shown
 from leaklab.report.table import (
     Chart,
@@ -74,11 +74,17 @@ _MAP = Label("Map", "map", spoken)
 _VARIANT_COLUMNS = (
     Label("Variant", "variant", spoken),
     Measure("Size", "bytes", size),
-    Measure("Of float16", _of_float16, plotted=True),
+    Measure("Of float16", _of_float16, axis="Size, of the float16 caches (%)"),
     Measure("As Llama-2 7B", lambda row: _LLAMA_BYTES * _of_float16(row), size, wide=True),
     Measure("Accuracy", "accuracy", wide=True),
-    Measure("Agreement", "agreement", interval="agreement_interval", short="Agreement", plotted=True),
-    Measure("Recovered", "tokens_recovered", plotted=True),
+    Measure(
+        "Agreement",
+        "agreement",
+        interval="agreement_interval",
+        short="Agreement",
+        axis="Agreement with plain text (%)",
+    ),
+    Measure("Recovered", "tokens_recovered", axis="Tokens recovered (%)"),
     Column("By", "best_attack", spoken, wide=True),
     Measure("Own answer", "keeps_own", interval="keeps_own_interval", short="Own answer"),
     Measure("Anchor's", "follows_anchor"),
@@ -187,7 +193,7 @@ def _draw_releases(figure: "Figure", rows: Rows) -> None:
     """What each release keeps, against what it gives away."""
 
     def name(row: Row) -> str:
-        values = (f"{key.rpartition('.')[2]} = {shown(value)}" for key, value in point(row).items())
+        values = (f"{key.rpartition('.')[2]} = {clipped(shown(value))}" for key, value in point(row).items())
         return ", ".join([spoken(row["variant"]), *values])
 
     panels = [key for key in _PANELS if any(row[key] is not None for row in rows)]
@@ -225,7 +231,7 @@ SECTION = Section(
             finding=_first_recipe,
             curve=Curve("tokens_recovered", "agreement", "variant", scatter=True),
             plot=_draw_releases,
-            plot_note="Upper left is better. Bars are 95%.",
+            plot_note="Upper left is better. A single run's bars are 95% intervals.",
             published=_PAPER_TABLE,
         ),
         Table(
@@ -245,8 +251,8 @@ SECTION = Section(
                 Measure("Plain text", "plain_accuracy"),
                 Measure("No question", "no_question_accuracy"),
                 Measure("Another's cache", "swapped_accuracy"),
-                Measure("Mapped", "accuracy", plotted=True),
-                Measure("Gain kept", "retention", interval="retention_interval", plotted=True),
+                Measure("Mapped", "accuracy", axis="Accuracy through the map (%)"),
+                Measure("Gain kept", "retention", interval="retention_interval", axis="Gain kept (%)"),
                 Measure("Agreement", "agreement", wide=True),
                 Measure("Own answer", "keeps_own", wide=True),
                 Measure("Anchor's", "follows_anchor", wide=True),

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from leaklab.files.display import TableText, percent
 from leaklab.files.records import read_record
-from leaklab.report.figures import first_setting, grouped, last_part, matching, named, quoted, span
-from leaklab.report.plots import COLOURS, MARKERS, bars
-from leaklab.report.sweeps import grouped_by, once_each
+from leaklab.report.drawing import COLOURS, MARKERS, MOST_LINES, bars, clipped
+from leaklab.report.figures import counted, first_setting, grouped, last_part, matching, named, quoted, span
+from leaklab.report.sweeps import grouped_by, once_each, point, shown
 from leaklab.report.table import (
     Chart,
     Column,
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _LEAST_LEAD = 0.1
 _PAPERS_ZETA = 1e-3
+_ON_A_LINE = ("zeta", "zeta_rms", "mitigation")  # swept keys that the frontier shows by itself
 _METHOD_NAMES = {
     "none": "unmitigated",
     "paper": "DeconIEP, paper",
@@ -128,8 +129,8 @@ def method_name(method: str) -> str:
 _RUN, _METHOD = Column("Run", "run", last_part), Label("Method", "method", method_name)
 _MEASURES = (
     Measure("Accuracy", "accuracy"),
-    Measure("RC", "rc", interval="rc_interval", plotted=True),
-    Measure("BUD", "bud", interval="bud_interval", plotted=True),
+    Measure("RC", "rc", interval="rc_interval", axis="Residual contamination, RC (points)"),
+    Measure("BUD", "bud", interval="bud_interval", axis="Benign utility drop, BUD (points)"),
     Measure("BUD, unleaked", "bud_unleaked", interval="bud_unleaked_interval", short="Unleaked"),
     Measure("Agreement", "agreement", wide=True),
     Measure("Cosine", "cosine", "{:.3f}".format),
@@ -225,6 +226,19 @@ def _correction(rows: Rows) -> str:
     )
 
 
+def _first_twins(rows: Rows) -> str:
+    if not (leaky := first_setting(matching(rows, role="contaminated"), "o")):
+        return ""
+    clean = first_setting(
+        matching(rows, role="clean", o=leaky[0]["o"], benchmark_name=leaky[0]["benchmark_name"])
+    )
+    beside = f", and its clean twin {quoted(clean, 'exact_accuracy')}%" * bool(clean)
+    return (
+        f"After {counted(leaky[0]['o'], 'occurrence')} of each leaked item, the contaminated twin scores "
+        f"{quoted(leaky, 'exact_accuracy')}% on them{beside}."
+    )
+
+
 def _half_dropped(rows: Rows) -> str:
     half = min((row["dropped"] for row in rows), key=lambda dropped: abs(dropped - 0.5))
     left, before = (quoted(first_setting(matching(rows, dropped=each)), "inflation") for each in (half, 0))
@@ -236,27 +250,35 @@ def _half_dropped(rows: Rows) -> str:
 def _draw_frontier(figure: "Figure", rows: Rows) -> None:
     """A method that has a ζ is a line along it, one for each of a sweep's other settings."""
 
-    def line_of(row: Row) -> tuple[str, ...]:
-        others = (entry for entry in row.get("swept", ()) if not entry.startswith(("zeta", "mitigation=")))
-        return row["method"], *others
+    def in_full(row: Row) -> str:
+        others = {key: value for key, value in point(row).items() if key not in _ON_A_LINE and row["zeta"]}
+        return ", ".join(
+            [_METHOD.cell(row), *(f"{key} = {clipped(shown(each))}" for key, each in others.items())]
+        )
 
+    is_search = len({*map(in_full, rows)}) > MOST_LINES
+    name = _METHOD.cell if is_search else in_full
     figure.set_size_inches(11.5, 5)
     costs = {"bud": f"on {rows[0]['benign_name']}", "bud_unleaked": "on unleaked items"}
     for axes, (cost, where) in zip(figure.subplots(1, 2, sharey=True), costs.items(), strict=True):
-        colours, markers = cycle(COLOURS), cycle(MARKERS[1:])
-        for method in grouped_by(rows, lambda row: row["method"]):
-            name, has_zeta = method[0]["method"], method[0]["zeta"] is not None
-            grey = "0.55" if name.endswith("_gated") else "0.15"
-            colour, style = (next(colours), "o-") if has_zeta else (grey, next(markers))
-            measured = [row for row in method if None not in (row["rc"], row[cost])]
-            for line in grouped_by(sorted(measured, key=lambda row: row["zeta"] or 0), line_of):
-                x, y = ([100 * row[key] for row in line] for key in (cost, "rc"))
-                reach = bars(line, "rc", "rc_interval"), bars(line, cost, f"{cost}_interval")
-                axes.errorbar(x, y, *reach, fmt="none", color=colour, alpha=0.25, lw=1)
-                axes.plot(x, y, style, color=colour, ms=5 if has_zeta else 7, label=method_name(name))
-                for row, left, up in zip(line, x, y, strict=True) if has_zeta else ():
-                    text = f"{row['zeta_rms']:.2g}"
-                    axes.annotate(text, (left, up), (4, 3), textcoords="offset points", size=7, color=colour)
+        lines = ((colour, f"o{dash}") for dash in cycle(("-", "--", ":")) for colour in COLOURS)
+        markers = cycle(MARKERS[1:])
+        for own in grouped_by(rows, name):
+            has_zeta, grey = (
+                own[0]["zeta"] is not None,
+                "0.55" if own[0]["method"].endswith("_gated") else "0.15",
+            )
+            colour, style = next(lines) if has_zeta else (grey, next(markers))
+            measured = [row for row in own if None not in (row["rc"], row[cost])]
+            if not (line := sorted(measured, key=lambda row: row["zeta"] or 0)):
+                continue
+            x, y = ([100 * row[key] for row in line] for key in (cost, "rc"))
+            reach = bars(line, "rc", "rc_interval"), bars(line, cost, f"{cost}_interval")
+            axes.errorbar(x, y, *reach, fmt="none", color=colour, alpha=0.25, lw=1)
+            axes.plot(x, y, style[0] if is_search else style, color=colour, ms=6, label=name(own[0]))
+            for row, left, up in zip(line, x, y, strict=True) if has_zeta else ():
+                text = f"{row['zeta_rms']:.2g}"
+                axes.annotate(text, (left, up), (4, 3), textcoords="offset points", size=7, color=colour)
         axes.set_xlabel(f"Benign utility drop (BUD): points lost {where}")
     figure.axes[0].set(ylabel="Residual contamination (RC): points from the clean twin", ylim=(-1, None))
 
@@ -291,7 +313,7 @@ SECTION = Section(
             finding=_correction,
             curve=Curve("bud", "rc", "method", scatter=True),
             plot=_draw_frontier,
-            plot_note="Lower left is better. Labels give ζ over the root mean square. Bars are 95%.",
+            plot_note="Lower left is better. Labels give ζ over the root mean square. A run's bars are 95%.",
             published=_PAPER_TABLE,
             in_sweep_plots=lambda row: not row["beside"] or row["method"] == "none",
         ),
@@ -306,7 +328,12 @@ SECTION = Section(
                 Column("Items kept", "kept_items", grouped),
                 Measure("Leaked items missed", "misses"),
                 Measure("Unleaked items dropped", "false_alarms"),
-                Measure("Inflation left", "inflation", interval="inflation_interval", plotted=True),
+                Measure(
+                    "Inflation left",
+                    "inflation",
+                    interval="inflation_interval",
+                    axis="Inflation left (points)",
+                ),
                 Measure("By the formula", "predicted"),
             ],
             notes=lambda record: [
@@ -342,6 +369,7 @@ SECTION = Section(
                 ),
             ],
             notes=_twin_notes,
+            finding=_first_twins,
         ),
     ],
     order=20,

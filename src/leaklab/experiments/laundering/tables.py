@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from leaklab.experiments.laundering.published import LINE_COLUMN, PAPER_TABLE, paper_figure, paper_line
 from leaklab.files.display import percent, with_interval
 from leaklab.files.records import read_record
+from leaklab.report.drawing import COLOURS, bars, fit_axis
 from leaklab.report.figures import first_setting, last_part, matching, quoted, span
-from leaklab.report.plots import COLOURS, bars, fit_axis
 from leaklab.report.sweeps import grouped_by
 from leaklab.report.table import (
     Chart,
@@ -93,8 +93,14 @@ def _columns(rows: Rows) -> list[Column]:
     return [
         Label("Model", "role", lambda role: BASELINES.get(role, role)),
         *_varying_settings(rows),
-        Measure("Leaked", "accuracy", interval="interval", plotted=True),
-        Measure("Unleaked", "control_accuracy", interval="control_interval", short="Unleaked", plotted=True),
+        Measure("Leaked", "accuracy", interval="interval", axis="Accuracy on leaked items (%)"),
+        Measure(
+            "Unleaked",
+            "control_accuracy",
+            interval="control_interval",
+            short="Unleaked",
+            axis="Accuracy on unleaked items (%)",
+        ),
         Measure("Gap", "gap", interval="gap_interval", level=99),
         Measure("Best epoch (leaky)", "leaky_best_epoch_accuracy", wide=True),
         Column("Paper", "paper", percent),
@@ -199,7 +205,7 @@ SECTION = Section(
             "Data Laundering",
             _columns,
             notes=leak_notes,
-            finding=_finding("The student distilled through {intermediate} at α = {alpha:g}"),
+            finding=_finding("The student distilled through {intermediate} at α = {alpha:.4g}"),
             published=PAPER_TABLE,
         ),
         _curve_table(
@@ -207,7 +213,7 @@ SECTION = Section(
             "Weight α and loss",
             "α, the weight of the teacher's scores",
             _finding(
-                "At the lowest weight tried, α = {alpha:g} with the {loss} loss, the student",
+                "At the lowest weight tried, α = {alpha:.4g} with the {loss} loss, the student",
                 lambda row: (row["alpha"], row["loss"] != "mse"),  # the paper's main loss
             ),
         ),
@@ -216,7 +222,7 @@ SECTION = Section(
             "Generations",
             "Generation of the student",
             _finding(
-                "In generation {generation}, the last, the student at α = {alpha:g}",
+                "In generation {generation}, the last, the student at α = {alpha:.4g}",
                 lambda row: (-row["generation"], -row["alpha"]),
             ),
         ),

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from leaklab.files.display import percent, spoken
+from leaklab.report.drawing import COLOURS
 from leaklab.report.figures import first_setting, last_part, matching, quoted
-from leaklab.report.plots import COLOURS
 from leaklab.report.table import Curve, Label, Measure, Row, Rows, Section, Table, TableRecord
 
 if TYPE_CHECKING:
@@ -122,7 +122,9 @@ SECTION = Section(
             [
                 Label("Attack", "attack", _attack_name),
                 *(_inflation_on(board) for board in _BOARD_NAMES if board != _OURS),
-                Measure("Ours", "inflation", interval="inflation_interval", plotted=True),
+                Measure(
+                    "Ours", "inflation", interval="inflation_interval", axis="Inflation on our board (points)"
+                ),
                 Measure("With its luck", "top_inflation"),
                 Measure("While open", "peak_inflation"),
                 Measure("Warned, %", "warned", lambda share: f"{100 * share:.0f}"),

@@ -8,8 +8,8 @@ from leaklab.data.predictions import count_correct, load_predictions
 from leaklab.experiments.laundering.tables import BASELINES, leak_notes, leak_shown, make_table, read_row
 from leaklab.files.display import percent, spoken
 from leaklab.files.records import read_record
+from leaklab.report.drawing import MARKERS, bars
 from leaklab.report.figures import grouped, last_part, matching
-from leaklab.report.plots import MARKERS, bars
 from leaklab.report.table import Column, Curve, Label, Measure, Row, Rows, Section, Table, TableRecord
 
 if TYPE_CHECKING:
