@@ -97,7 +97,7 @@ def test_a_finding_is_one_sentence_with_no_range():
 )
 def test_a_findings_setting_does_not_depend_on_the_results(name):
     def words(record):
-        return re.sub(r"-?\d+\.\d\b|\d+ of the|\b(a|no) leak", "", finding(record))
+        return re.sub(r"-?\d+\.\d\b|\d+ of the|shows|does not show", "", finding(record))
 
     record = read_tables(RESULTS)[name]
     measures = (

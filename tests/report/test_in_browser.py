@@ -14,7 +14,7 @@ from leaklab.data.generated import generate_items
 from leaklab.data.items import save_items
 from leaklab.files.records import write_jsonl
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.xdist_group("browser"), pytest.mark.slow]
 
 MARKUP = (
     '</td></table><script>document.title="run"</script><img src=x onerror="document.title=1"> &amp; {{7*7}}'

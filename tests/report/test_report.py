@@ -49,6 +49,7 @@ def test_it_writes_the_same_files_each_time_and_a_page_alone_if_asked(stored, tm
     assert Path(alone.page).read_bytes() == Path(first.page).read_bytes()
 
 
+@pytest.mark.slow
 def test_each_command_for_a_missing_table_plans_that_table():
     commands, plans = missing_tables([], None), {}
     assert (

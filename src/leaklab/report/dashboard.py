@@ -20,12 +20,12 @@ _TRAINING_CURVES = {
 }
 
 
-def _scatter(panels: Any, chart: Chart, section: Section) -> Any:
+def _chart(panels: Any, chart: Chart, section: Section) -> Any:
     if chart.table:
         return panels.CustomChart(
             query={"summaryTable": {"tableKey": f"tables/{chart.table}"}},
-            chart_name="wandb/scatter/v0",  # the preset that `wandb.plot.scatter` uses
-            chart_fields={"x": chart.x, "y": chart.y},
+            chart_name=f"wandb/{'bar' if chart.bar else 'scatter'}/v0",  # the presets that `wandb.plot` uses
+            chart_fields={"label": chart.x, "value": chart.y} if chart.bar else {"x": chart.x, "y": chart.y},
             chart_strings={"title": chart.title},
         )
     x = panels.Config(chart.x) if chart.x in section.settings else panels.SummaryMetric(chart.x)
@@ -38,7 +38,7 @@ def _panels(panels: Any, section: Section) -> Iterator[Any]:
         for table in section.tables
         if (curve := table.curve)
     ]
-    yield from (_scatter(panels, chart, section) for chart in [*section.charts, *curves])
+    yield from (_chart(panels, chart, section) for chart in [*section.charts, *curves])
     for table in section.tables:
         if table.plot or table.curve:
             yield panels.MediaBrowser(media_keys=[f"plots/{table.name}"])

@@ -73,10 +73,11 @@ def _own_drawing(table: Table, record: TableRecord) -> _Drawing | None:
     rows, note = record["rows"], table.plot_note
     if (plot := table.plot) is None:
         return _curve_drawing(table, table.curve, rows) if table.curve and not swept_keys(rows) else None
-    if swept_keys(rows) and table.reshape(rows) is not rows:
-        return None  # it would mix the sweep's points
-    if len(groups := over_seeds(rows, columns := table.columns_for(rows))) < len(rows):
-        rows, note = [_mean_row(seeds, columns) for seeds in groups], f"{note} {_OVER_SEEDS}".strip()
+    if swept_keys(rows):
+        if table.reshape(rows) is not rows:
+            return None  # it would mix the sweep's points
+        if len(groups := over_seeds(rows, columns := table.columns_for(rows))) < len(rows):
+            rows, note = [_mean_row(seeds, columns) for seeds in groups], f"{note} {_OVER_SEEDS}".strip()
     return lambda figure: plot(figure, rows), note
 
 

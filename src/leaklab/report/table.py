@@ -138,10 +138,11 @@ class Table:
 
 @dataclass(frozen=True)
 class Chart:
-    """A scatter in the W&B workspace, beside those of the tables' curves.
+    """A chart in the W&B workspace, beside those of the tables' curves.
 
     It has a point for each run, so that sweeps add to it: `y` is a key of the run's summary, and so is `x`
-    unless it is among the section's `settings`. With `table`, it has a point for each row of that one.
+    unless it is among the section's `settings`. With `table`, it has a point for each row of that one,
+    or with `bar` a bar.
     """
 
     title: str
@@ -149,6 +150,7 @@ class Chart:
     y: str
     log_x: bool = False
     table: str | None = None
+    bar: bool = False
 
 
 @dataclass(frozen=True)

@@ -150,7 +150,10 @@ _ITEM_GROUPS = {
 
 
 def _verdict_on_twins(record: TableRecord) -> list[str]:
-    near = record["checks"]["clean_twin_too_near"]
+    near = [
+        what.replace("RC", "residual contamination").replace("BUD", "the benign utility drop")
+        for what in record["checks"]["clean_twin_too_near"]  # a warning is also shown apart from its table
+    ]
     warnings = [f"WARNING: a clean twin is less than 10 points above {what}." for what in near]
     return warnings or ["The clean twin beats chance and the reference by 10 points or more."]
 
@@ -169,8 +172,6 @@ def _twin_notes(record: TableRecord) -> Iterator[str]:
         yield f"{count} leaked questions were paraphrased by {named(reworded, 'paraphraser')}."
     else:
         yield "No paraphrases were made: see `twin_data.paraphrased`."
-    if record["checks"]["clean_twin_too_near"]:
-        yield "RC is a correction's residual contamination, and BUD its benign utility drop."
     yield from _verdict_on_twins(record)
 
 

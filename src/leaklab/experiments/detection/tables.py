@@ -230,5 +230,8 @@ SECTION = Section(
         ),
     ],
     order=40,
-    charts=[Chart("The audit's power against inflation", "inflation", "power", table="audit_power")],
+    charts=[
+        Chart("The audit's power against each leak", "leak", "power", table="audit_power", bar=True),
+        Chart("Power against inflation", "inflation", "power", table="audit_power"),
+    ],
 )

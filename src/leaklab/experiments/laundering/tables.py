@@ -140,7 +140,7 @@ def leak_shown(rows: Rows) -> str:
     verdict = f"and a leak shows in {leaking} of its {len(seeds)} seeds"
     if len(seeds) == 1:
         gap = with_interval(seeds[0]["gap"], seeds[0]["gap_interval"])
-        verdict = f"a gap of {gap} points, which shows {'a' if leaking else 'no'} leak"
+        verdict = f"a gap of {gap} points, which {'shows' if leaking else 'does not show'} a leak"
     return (
         f"scores {quoted(seeds, 'accuracy')}% on leaked items against "
         f"{quoted(seeds, 'control_accuracy')}% on unleaked ones, {verdict}"
