@@ -8,7 +8,7 @@ import pytest
 import transformers
 
 from leaklab import api
-from leaklab.pipeline import machine
+from leaklab.pipeline import preflight
 
 COMMIT, FILES = "a" * 40, {"config.json": 600, "model.safetensors": 14_000_000_000, "pytorch_model.bin": 9}
 
@@ -102,9 +102,9 @@ def test_it_checks_only_the_stages_asked_for_and_says_so_if_it_cannot(dry_run):
 
 
 def test_a_local_model_is_counted_and_too_little_room_is_a_problem(project, causal_model, monkeypatch):
-    monkeypatch.setattr(machine, "main_memory", lambda: 10**9)
-    monkeypatch.setattr(machine, "disk_of", lambda path: (0, 5))
-    monkeypatch.setattr(machine, "gpu_memories", list)
+    monkeypatch.setattr(preflight, "main_memory", lambda: 10**9)
+    monkeypatch.setattr(preflight, "disk_of", lambda path: (0, 5))
+    monkeypatch.setattr(preflight, "gpu_memories", list)
     overrides = [f"teacher_model.source={causal_model}", "trainer=bf16"]
     checked = api.repro(["placement"], project=project, overrides=overrides, dry_run=True).preflight
     count = transformers.AutoModelForCausalLM.from_pretrained(causal_model).num_parameters()
@@ -120,6 +120,6 @@ def test_a_local_model_is_counted_and_too_little_room_is_a_problem(project, caus
     [(["trainer=ddp"], None), (["trainer=ddp", "trainer.devices=4"], 4), (["trainer.accelerator=cuda:2"], 3)],
 )
 def test_gpus_are_counted(project, monkeypatch, overrides, wanted):
-    monkeypatch.setattr(machine, "gpu_memories", lambda: [80 << 30] * 2)
+    monkeypatch.setattr(preflight, "gpu_memories", lambda: [80 << 30] * 2)
     problems = api.repro(["placement"], project=project, overrides=overrides, dry_run=True).preflight.problems
     assert problems == [f"the trainer needs {wanted} GPUs, but nvidia-smi shows 2."] * bool(wanted)

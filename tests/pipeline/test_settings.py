@@ -12,7 +12,7 @@ from leaklab.data.reading import ReadOptions
         ("run layering -m alpha=0.5,7", "alpha=7, but"),
         ("run layering alpha=high", "alpha=high, but it must be a valid number"),
         ("run layering alhpa=0.5", "no config key `alhpa`. Did you mean alpha?"),
-        ("run layering epochs=2", "Did you mean placement.epochs or layering.epochs"),
+        ("run layering epochs=2", "Did you mean layering.epochs or placement.epochs"),
         ("run layering +alhpa=0.5", "alhpa"),
         ("run layering alpha=0,1", "Add -m"),
         ("run layering alpha", "cannot read the override `alpha`"),

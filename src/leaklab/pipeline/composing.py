@@ -42,7 +42,7 @@ ConfigStore.instance().store(name="schema", node={})  # a config.yaml of format 
 @cache
 def parsed(override: str) -> Override:
     with config_errors():
-        return OverridesParser.create().parse_override(override)
+        return OverridesParser.create().parse_overrides([override])[0]
 
 
 def _merged(low: Values, high: Values) -> Values:
