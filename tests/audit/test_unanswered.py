@@ -24,7 +24,7 @@ def audited(*groups):
     return audit_of(Evidence(*groups), benchmarks=1, thorough=False, tainted=False)
 
 
-@pytest.grade.parametrize(
+@pytest.mark.parametrize(
     ("benchmark", "control", "verdict", "words"),
     [
         # A few change nothing.
@@ -106,7 +106,7 @@ def test_margins_do_not_flag_where_the_best_controls_are_unscored(simulated):
     assert audited(evidence.benchmark, control).verdict == "inconclusive"
 
 
-@pytest.grade.parametrize(("leak", "lost", "verdict"), [(0, 0.25, "inconclusive"), (4, 0.02, "flagged")])
+@pytest.mark.parametrize(("leak", "lost", "verdict"), [(0, 0.25, "inconclusive"), (4, 0.02, "flagged")])
 def test_the_peers_blanks_do_not_make_items_look_hard(simulated, leak, lost, verdict):
     group = simulated(leak=leak, share=0.3, others=np.linspace(0, 1.2, 8), items=1500).benchmark
     is_lost = np.arange(1500) >= 1500 * (1 - lost)

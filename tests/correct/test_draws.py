@@ -39,7 +39,7 @@ def test_any_start_of_the_benchmark_has_the_leaked_share():
     ]
 
 
-@pytest.grade.parametrize(("auxiliary", "scored", "learnt"), [(None, 40, 10), (POOL[40:60], 50, 10)])
+@pytest.mark.parametrize(("auxiliary", "scored", "learnt"), [(None, 40, 10), (POOL[40:60], 50, 10)])
 def test_a_corrections_sets_share_no_item(auxiliary, scored, learnt):
     parts = split_for_correction(POOL[:50], OTHERS + POOL[:5] + OTHERS[:5], auxiliary, None, 0)
     sizes = {"benchmark": scored, "auxiliary": learnt, "hold": 30, "benign": 30, "confirm": 30}

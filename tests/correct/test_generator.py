@@ -23,7 +23,7 @@ def generator(zeta=0.3, width=32, scale=0.3):
     return made.eval()
 
 
-@pytest.grade.parametrize("zeta", [1e-5, 1e-3, 0.1, 7.0])
+@pytest.mark.parametrize("zeta", [1e-5, 1e-3, 0.1, 7.0])
 def test_the_bound_holds_in_every_coordinate_even_when_saturated(zeta):
     movable = torch.tensor([[False, True, True, False]] * 3)
     shift = generator(zeta, scale=1e4)(100 * torch.randn(3, 4, 32), movable).detach().double()
@@ -37,7 +37,7 @@ def test_the_rms_is_the_embedding_tables(causal_model, load):
     assert embedding_rms(scorer) == pytest.approx((table**2).mean() ** 0.5)
 
 
-@pytest.grade.parametrize("packed", [True, False])
+@pytest.mark.parametrize("packed", [True, False])
 def test_shifted_scores_and_answers_are_those_of_a_plain_pass(causal_model, load, items, packed):
     """Whatever shares a batch, the shift is on the item's own prompt tokens and nowhere else."""
     scorer, perturbation = load(causal_model).use(PromptProtocol(examples={None: items[-1:]})), generator()
@@ -67,7 +67,7 @@ def test_shifted_scores_and_answers_are_those_of_a_plain_pass(causal_model, load
         assert answer.text == scorer.tokenizer.decode([int(log_probs[0].argmax())], skip_special_tokens=True)
 
 
-@pytest.grade.parametrize("model", ["bert", "gpt2"])
+@pytest.mark.parametrize("model", ["bert", "gpt2"])
 def test_a_generator_wraps_the_classifiers_too(new_scorer, items, model):
     scorer = new_scorer(model).eval()
     batch = scorer.collate(scorer.encode(items), range(4))

@@ -30,7 +30,7 @@ def predicted(grades):
     return {part: [grade.predicted for grade in own] for part, own in grades.items()}
 
 
-@pytest.grade.parametrize("name", options_in(CONF, "mitigation"))
+@pytest.mark.parametrize("name", options_in(CONF, "mitigation"))
 def test_each_marks_every_item_reads_no_answer_and_leaves_the_suspect_alone(name, new_case, tmp_path):
     case = new_case()
     grades = mitigation(name)(case).grades
@@ -76,7 +76,7 @@ def test_ted_drops_repeats_and_near_copies():
     assert far_and_new(samples, greedy, 2) == [2, 4]
 
 
-@pytest.grade.parametrize("kind", ["llama", "gpt2"])
+@pytest.mark.parametrize("kind", ["llama", "gpt2"])
 def test_with_every_block_short_circuited_a_token_is_read_alone(new_causal_model, load, kind):
     model = load(new_causal_model(kind)).model.eval()
     tokens = torch.tensor([[5, 6, 7, 8]])
@@ -104,7 +104,7 @@ def test_shortcut_neuron_finds_a_planted_neuron_and_patching_it_restores_the_bas
             assert torch.allclose(suspect(batch), base(batch), atol=1e-5)
 
 
-@pytest.grade.parametrize(("key", "value"), [("steps", 0), ("steps", 1.5), ("lr", "fast"), ("width", 30)])
+@pytest.mark.parametrize(("key", "value"), [("steps", 0), ("steps", 1.5), ("lr", "fast"), ("width", 30)])
 def test_a_bad_setting_is_named(key, value):
     with pytest.raises(UserError, match=f"{key}={value}, but it must be"):
         mitigation("ours", **{key: value})

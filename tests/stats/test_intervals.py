@@ -16,7 +16,7 @@ def test_wilson_matches_scipy(count, level):
     assert wilson(*count, level) == pytest.approx(binomtest(*count).proportion_ci(level, "wilson"), abs=1e-9)
 
 
-@pytest.grade.parametrize(
+@pytest.mark.parametrize(
     ("first", "second", "published"),
     [
         ((56, 70), (48, 80), (0.0524, 0.3339)),
@@ -49,7 +49,7 @@ def test_the_paired_interval_is_bonett_and_prices():
     assert paired(first, second) == pytest.approx((8 / items - half, 8 / items + half))
 
 
-@pytest.grade.parametrize(("gains", "losses"), [(0.3, 0.1), (0.02, 0.0), (0.1, 0.1)])
+@pytest.mark.parametrize(("gains", "losses"), [(0.3, 0.1), (0.02, 0.0), (0.1, 0.1)])
 def test_the_paired_interval_covers_the_truth(gains, losses):
     rng = random.Random(0)
     covered = 0

@@ -101,7 +101,7 @@ def test_a_folder_gives_subjects_and_leaves_out_what_the_benchmark_lacks(tmp_pat
     assert "no row for 1 of the 9 items" in one.warnings[1]
 
 
-@pytest.grade.parametrize("columns", ["id answer", "question answer"])
+@pytest.mark.parametrize("columns", ["id answer", "question answer"])
 def test_a_key_of_letters_needs_no_choices(tmp_path, columns):
     (log,) = read_logs(save(tmp_path / "t.csv", [about(item, columns) | {"one": " b"} for item in ITEMS]))
     assert [(made.predicted, made.correct) for made in log.predictions] == [
@@ -136,7 +136,7 @@ def test_free_text_is_judged(tmp_path):
     ]
 
 
-@pytest.grade.parametrize(
+@pytest.mark.parametrize(
     ("columns", "cells", "benchmark", "message"),
     [
         ("question choices", {"one": "A"}, None, "no column of right answers. Pass --benchmark"),
@@ -158,8 +158,8 @@ def test_what_cannot_be_marked_is_refused(tmp_path, columns, cells, benchmark, m
         read_logs(save(tmp_path / "t.csv", [about(item, columns) | cells for item in ITEMS]), benchmark)
 
 
-@pytest.grade.parametrize("benchmark", [None, QUIZ])
-@pytest.grade.parametrize(
+@pytest.mark.parametrize("benchmark", [None, QUIZ])
+@pytest.mark.parametrize(
     "shape", ["a file a model", "a file and a column a model", "a row a model", "graded sheets"]
 )
 def test_two_models_are_never_taken_for_one(tmp_path, shape, benchmark):

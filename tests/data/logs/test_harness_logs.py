@@ -10,7 +10,7 @@ from leaklab.data.items import Item
 from leaklab.data.logs import aligned, read_logs, require_same_protocol
 from leaklab.files.errors import UserError
 
-pytestmark = pytest.grade.xdist_group("harness_logs")
+pytestmark = pytest.mark.xdist_group("harness_logs")
 
 SETS = {name: generate_items(name, 6) for name in ("quiz_art", "quiz_law", "control")}
 SETS["digits"] = [Item(item.id, item.question, ("2", "0", "1"), item.answer % 3) for item in SETS["control"]]
@@ -123,7 +123,7 @@ def logs(run):
     return {log.benchmark: log for log in read_logs(run)}
 
 
-@pytest.grade.parametrize("name", ["quiz", "control", "lettered", "digits", "written"])
+@pytest.mark.parametrize("name", ["quiz", "control", "lettered", "digits", "written"])
 def test_items_and_accuracy_are_the_tasks_own(run, logs, causal_model, name):
     totals = json.loads(next(run.rglob("results_*")).read_text())["results"][name]
     log, truth = logs[name], SETS["quiz_art"] + SETS["quiz_law"] if name == "quiz" else SETS[TASKS[name][0]]
@@ -147,7 +147,7 @@ def test_subjects_are_joined_and_filters_are_not(logs):
     assert '"exact_match,loose"' in warning
 
 
-@pytest.grade.parametrize(
+@pytest.mark.parametrize(
     ("task", "metric", "total"),
     [("control", "acc_norm", "acc_norm,none"), ("written", "loose", "exact_match,loose")],
 )
@@ -178,7 +178,7 @@ def test_another_task_is_comparable_but_another_wording_or_filter_is_not(logs):
     assert len(aligned([logs["control"], logs["lettered"]])[1].items) == 6
 
 
-@pytest.grade.parametrize(
+@pytest.mark.parametrize(
     ("settings", "difference"),
     [
         ({"num_fewshot": 0}, "shots"),
@@ -199,7 +199,7 @@ def test_runs_that_were_asked_otherwise_are_never_mixed(harness, run, logs, tmp_
     assert kept.warnings[0].startswith("of 2 runs")
 
 
-@pytest.grade.parametrize(
+@pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ('"doc_id": 3,', '"doc_id": 3', "row 4: not valid JSON"),

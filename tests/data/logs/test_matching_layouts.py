@@ -20,7 +20,7 @@ COPA = {
 MBPP = {"text": "Double a number.", "code": "f = lambda x: 2 * x", "test_list": ["assert f(1) == 2"]}
 
 
-@pytest.grade.parametrize(
+@pytest.mark.parametrize(
     ("doc", "prompt"),
     [
         (BBH, f"Q: {BBH['input']}\nA:"),

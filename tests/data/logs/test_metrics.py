@@ -74,9 +74,9 @@ def silent(at):
     return "Done."
 
 
-@pytest.grade.parametrize("texts", [reply, silent])
-@pytest.grade.parametrize("strict", [NEVER, [right and at < 3 for at, right in enumerate(RIGHT)]])
-@pytest.grade.parametrize("order", [1, -1])
+@pytest.mark.parametrize("texts", [reply, silent])
+@pytest.mark.parametrize("strict", [NEVER, [right and at < 3 for at, right in enumerate(RIGHT)]])
+@pytest.mark.parametrize("order", [1, -1])
 def test_the_filter_that_extracts_the_answers_is_read(tmp_path, texts, strict, order):
     filters = [("strict", {"exact_match": strict}), ("loose", {"exact_match": RIGHT})][::order]
     (log,) = read_logs(harness(tmp_path / "samples_t.jsonl", dict(filters), texts))
@@ -90,7 +90,7 @@ def test_the_replies_tell_which_metric_holds_the_marks(tmp_path):
     assert (grades(log), log.metric) == (RIGHT, "sympy")
 
 
-@pytest.grade.parametrize(
+@pytest.mark.parametrize(
     ("scores", "texts", "metric"),
     [
         ({"refusal": NEVER, "words": range(20), "match": RIGHT}, silent, "match"),
@@ -109,7 +109,7 @@ def test_inspects_scorers_and_keys(tmp_path, scores, texts, metric):
     assert (grades(log), log.metric) == (RIGHT, metric)
 
 
-@pytest.grade.parametrize("first", [OTHER, NEVER])
+@pytest.mark.parametrize("first", [OTHER, NEVER])
 def test_where_nothing_tells_the_choices_are_named(tmp_path, first):
     path = inspect(tmp_path / "log.json", {"tone": first, "grader": {"ok": RIGHT}}, silent)
     with pytest.raises(UserError, match=r'--metric with one of: "tone" .*"ok,grader" \(60% right\)'):
@@ -120,13 +120,13 @@ def test_where_nothing_tells_the_choices_are_named(tmp_path, first):
         read_logs(path, metric="f1")
 
 
-@pytest.grade.parametrize("usual", [ALWAYS, [at > 0 for at in range(20)], [at == 0 for at in range(20)]])
+@pytest.mark.parametrize("usual", [ALWAYS, [at > 0 for at in range(20)], [at == 0 for at in range(20)]])
 def test_a_usual_name_that_tells_no_replies_apart_does_not_outweigh_a_grader(tmp_path, usual):
     with pytest.raises(UserError, match=r'one of: "match" .*"grader"'):
         read_logs(inspect(tmp_path / "log.json", {"match": usual, "grader": RIGHT}, silent))
 
 
-@pytest.grade.parametrize("only", [ALWAYS, OTHER])
+@pytest.mark.parametrize("only", [ALWAYS, OTHER])
 def test_an_only_scorer_that_passes_wrong_replies_is_read_only_if_it_is_named(tmp_path, only):
     path = inspect(tmp_path / "log.json", {"polite": only})
     with pytest.raises(UserError, match="--metric leaklab"):
@@ -145,7 +145,7 @@ def test_a_check_of_format_does_not_stand_in_for_marks_that_are_missing(tmp_path
             read_logs(path)
 
 
-@pytest.grade.parametrize(
+@pytest.mark.parametrize(
     ("cell", "why"),
     [
         ("Error code: 429 - too many requests", "failed"),
@@ -224,7 +224,7 @@ def test_replies_that_are_cut_off_or_empty_are_not_just_wrong(tmp_path):
     assert {made.id: made.unanswered for made in log.predictions if made.unanswered} == {"4": "empty"}
 
 
-@pytest.grade.parametrize("choices", [(), ("x", "y")])
+@pytest.mark.parametrize("choices", [(), ("x", "y")])
 def test_our_own_files_keep_why_a_reply_is_unanswered(tmp_path, choices):
     items = [Item(f"q{at}", f"Why {at}?", choices, 0 if choices else "x") for at in range(5)]
     whys = "empty", "failed", "cut_off", "no_answer"
@@ -244,7 +244,7 @@ def test_columns_of_marks_are_metrics_and_no_models(tmp_path):
     assert grades(log) == RIGHT
 
 
-@pytest.grade.parametrize(
+@pytest.mark.parametrize(
     ("column", "cell", "why"), [("finish_reason", "length", "cut_off"), ("error", "timeout", "failed")]
 )
 def test_a_table_may_say_why_a_reply_is_unanswered(tmp_path, column, cell, why):

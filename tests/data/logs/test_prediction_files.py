@@ -73,7 +73,7 @@ def test_files_of_one_name_are_told_apart_and_strangers_are_named(tmp_path):
     assert "metrics.json" in logs[0].warnings[1]
 
 
-@pytest.grade.parametrize(
+@pytest.mark.parametrize(
     ("made", "items", "message"),
     [
         ([*MADE, MADE[0]], ITEMS, "row 31: the id .* is also in row 1"),

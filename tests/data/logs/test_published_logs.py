@@ -11,7 +11,7 @@ from leaklab.data.logs import aligned, read_logs, require_same_protocol
 from leaklab.data.reading import read_benchmark
 
 DATA = Path(__file__).parents[4] / "shared/data"
-pytestmark = pytest.grade.skipif(not (DATA / "logs").is_dir(), reason="the real files are not here")
+pytestmark = pytest.mark.skipif(not (DATA / "logs").is_dir(), reason="the real files are not here")
 
 
 def test_helm_answers_take_their_key_from_mmlu_redux():
