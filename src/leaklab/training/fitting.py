@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
-from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning import Callback, LightningDataModule, LightningModule, Trainer
 from pytorch_lightning.callbacks import Checkpoint, ModelCheckpoint, ProgressBar
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.plugins.io import TorchCheckpointIO
@@ -35,8 +35,7 @@ Module = TypeVar("Module", bound=LightningModule)
 def module_from(config: Mapping[str, Any], usual: type[Module], *arguments: Any, **given: Any) -> Module:
     """The module that `config` names, which is `usual` or a subclass of it."""
     config = {"_target_": f"{usual.__module__}.{usual.__name__}", **config}
-    if not isinstance(module := instantiate("module", config, *arguments, **given), usual):
-        raise UserError(f"the module {config['_target_']} must subclass {usual.__module__}.{usual.__name__}.")
+    module: Module = instantiate("module", config, *arguments, kind=usual, **given)
     return module
 
 
@@ -57,7 +56,7 @@ def _callbacks(hardware: Hardware, parts: Parts, checkpoint: Path) -> list[Callb
         raise UserError(
             f"callbacks.{wrong[0]} is not a callback. Write +callbacks.NAME._target_=package.Class."
         )
-    callbacks = [instantiate("callback", config) for config in named.values()]
+    callbacks = [instantiate("callback", config, kind=Callback) for config in named.values()]
     callbacks.append(
         _LastEpoch(
             checkpoint.parent, checkpoint.stem, enable_version_counter=False, save_on_train_epoch_end=True
@@ -100,7 +99,14 @@ def fit(
             trainer.log_every_n_steps = 1  # or a short run would have no curve
         with _kept_whole(module, trainer, checkpoint.parent) as trained:
             batch_size, config = module.optimisation.batch_size, _DATAMODULE | parts.datamodule
-            data = instantiate("datamodule", config, trained, batch_size=batch_size, seed=module.seed)
+            data = instantiate(
+                "datamodule",
+                config,
+                trained,
+                kind=LightningDataModule,
+                batch_size=batch_size,
+                seed=module.seed,
+            )
             trainer.fit(
                 trained, datamodule=data, ckpt_path=checkpoint if resumed else None, weights_only=True
             )

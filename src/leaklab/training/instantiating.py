@@ -10,7 +10,12 @@ _LABELS = ("name", "gated")  # what tables call a loss or a mitigation, and whet
 
 
 def instantiate(
-    what: str, config: Mapping[str, Any], *arguments: Any, offered: Mapping[str, Any] = {}, **given: Any
+    what: str,
+    config: Mapping[str, Any],
+    *arguments: Any,
+    kind: type = object,
+    offered: Mapping[str, Any] = {},
+    **given: Any,
 ) -> Any:
     """Hydra's `instantiate`, with any failure as one line.
 
@@ -18,6 +23,7 @@ def instantiate(
         what: the config group, for that line.
         config: a `_target_` and its arguments.
         arguments, given: further arguments, which `config` may not set. They reach the target as they are.
+        kind: what the result must be.
         offered: further arguments for a target that takes them, unless `config` sets them.
     """
     from hydra import utils
@@ -28,11 +34,12 @@ def instantiate(
     if taken := sorted(config.keys() & given.keys()):
         raise UserError(f"leaklab gives the {what} its `{taken[0]}`, so that cannot be set there.")
     try:
-        if not (arguments or offered or given):
-            return utils.instantiate(dict(config), _convert_="all")
-        target = utils.instantiate(dict(config), _convert_="all", _partial_=True)
-        wanted = inspect.signature(target.func).parameters.keys() - config.keys()
-        return target(*arguments, **{key: offered[key] for key in wanted & offered.keys()}, **given)
+        if arguments or offered or given:
+            target = utils.instantiate(dict(config), _convert_="all", _partial_=True)
+            wanted = inspect.signature(target.func).parameters.keys() - config.keys() if offered else set()
+            made = target(*arguments, **{key: offered[key] for key in wanted & offered.keys()}, **given)
+        else:
+            made = utils.instantiate(dict(config), _convert_="all")
     except UserError:
         raise
     except Exception as error:
@@ -40,6 +47,9 @@ def instantiate(
         raise UserError(
             f"cannot build the {what} {config['_target_']}: {first_line(cause or error)}."
         ) from error
+    if not isinstance(made, kind):
+        raise UserError(f"the {what} {config['_target_']} must make a {kind.__name__}, or a subclass of one.")
+    return made
 
 
 def build(what: str, config: Mapping[str, Any]) -> Any:

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LambdaLR
 
-from leaklab.files.errors import UserError
+from leaklab.files.errors import UserError, require_within
 from leaklab.models.batches import Batch, Encoded
 from leaklab.models.scorer import Scorer
 from leaklab.training.distributed import gathered
@@ -66,6 +66,7 @@ class Trainable(LightningModule):
 
     def total_steps(self, trainer: Trainer) -> int:
         """Of the optimiser. Lightning's own estimate takes every epoch to be as long as the first."""
+        require_within(trainer, 1, None, "accumulate_grad_batches", whole=True)
         epochs, limit, most = trainer.max_epochs, trainer.limit_train_batches, trainer.max_steps
         if epochs is None or epochs < 0:
             if most < 0:
@@ -156,7 +157,7 @@ class Trainable(LightningModule):
         ]
         # Lightning cannot clip the gradients of a fused optimiser under mixed precision.
         fused = {"fused": self.trainer.precision == "32-true"} if config["_target_"] == _ADAMW else {}
-        optimizer = instantiate("optimizer", config, groups, offered=fused, lr=settings.lr)
+        optimizer = instantiate("optimizer", config, groups, kind=Optimizer, offered=fused, lr=settings.lr)
 
         steps = self.total_steps(self.trainer)
         # By the names that transformers' and torch's schedulers have for them.

@@ -118,7 +118,7 @@ def lightning_trainer(
         for message in _EXPECTED_WARNINGS:
             warnings.filterwarnings("ignore", message)
         trainer = instantiate(
-            "trainer", config, callbacks=[_OwnSigterm(), *callbacks], plugins=plugins, **given
+            "trainer", config, kind=Trainer, callbacks=[_OwnSigterm(), *callbacks], plugins=plugins, **given
         )
         try:
             yield trainer

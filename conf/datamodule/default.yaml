@@ -1,0 +1,2 @@
+_target_: leaklab.training.data.TrainingData
+pin_memory: false

@@ -1,0 +1,2 @@
+# It keeps far less state than AdamW.
+_target_: torch.optim.Adafactor

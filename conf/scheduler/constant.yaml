@@ -1,0 +1,1 @@
+_target_: transformers.get_constant_schedule_with_warmup

@@ -1,0 +1,1 @@
+_target_: transformers.get_cosine_schedule_with_warmup
