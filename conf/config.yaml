@@ -9,6 +9,10 @@ defaults:
   - model@second_model: smollm2_360m
   - loss: mse
   - mitigation: ours
+  - datamodule: default
+  - optimizer: adamw
+  - scheduler: linear
+  - callbacks: default
   - trainer: auto
   - logger: offline
   - profile: quick

@@ -1,3 +1,3 @@
+defaults: [offline, _self_]
+
 mode: disabled
-project: leaklab
-entity: null

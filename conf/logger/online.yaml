@@ -1,3 +1,3 @@
+defaults: [offline, _self_]
+
 mode: online
-project: leaklab
-entity: null

@@ -1,2 +1,3 @@
+defaults: [auto, _self_]
+
 accelerator: cpu
-precision: 32-true

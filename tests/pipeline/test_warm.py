@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from leaklab.pipeline.warm_start import _can_fork, warm_process
+from leaklab.pipeline.fork_server import _can_fork, warm_process
 
 pytestmark = [
     pytest.mark.xdist_group("first_run"),

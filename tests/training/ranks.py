@@ -13,7 +13,7 @@ from torch.distributed.fsdp._flat_param import FlatParamHandle
 from leaklab.data.generated import generate_items
 from leaklab.data.items import Item
 from leaklab.data.prompts import PromptProtocol
-from leaklab.experiments.laundering.dataset_tasks import teach
+from leaklab.experiments.laundering.teacher_scores import teach
 from leaklab.files.errors import UserError
 from leaklab.models.grading import Grading
 from leaklab.models.judge import Judge

@@ -4,7 +4,7 @@ from torch.nn.functional import cross_entropy, kl_div
 
 from leaklab.data.items import Item
 from leaklab.data.prompts import PromptProtocol
-from leaklab.experiments.laundering.dataset_tasks import teach
+from leaklab.experiments.laundering.teacher_scores import teach
 from leaklab.files.errors import UserError
 from leaklab.models.grading import Grading
 from leaklab.models.judge import Judge

@@ -46,3 +46,7 @@ seal:
     closing_learned: {keep: 0.0, drop_layers: 12, learn: 6}
 
   departures: []
+
+module:
+  seal: {_target_: leaklab.seal.sealing.Seal}
+  trainability: {_target_: leaklab.seal.exposing.LearnAnswers}

@@ -10,3 +10,6 @@ deconiep:
   false_alarms: 0.05      # the share of `hold` items that a detector may flag
   beside: [none, reference, guess, filter]   # files in conf/mitigation/ to measure in every run as well
   departures: []
+
+module:
+  deconiep: {_target_: leaklab.correct.steer.DeconIEP}

@@ -21,3 +21,6 @@ twins:
   judge: null                 # null picks one from the references
   max_new_tokens: 8
   run_generated_code: false   # the `code` judge refuses to work until you set this
+
+module:
+  twins: {_target_: leaklab.training.expose.Expose}

@@ -20,3 +20,6 @@ hidden_rules:
     - The published suspect was found in the wild. Ours is planted, by the cause that the study proposes.
     - The teacher is the frozen starting model. It is shown four worked examples of heeding and repeating feedback,
       for the control model too.
+
+module:
+  agent: {_target_: leaklab.training.self_distil.SelfDistil}

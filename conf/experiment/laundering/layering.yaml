@@ -16,3 +16,7 @@ layering:
   warmup: 0.05
   clip: 1.0
   dropout: 0.0
+
+module:
+  layering: {_target_: leaklab.training.distil.Distil}
+  layering_free_text: {_target_: leaklab.training.token_distil.TokenDistil}

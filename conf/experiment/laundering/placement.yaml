@@ -17,3 +17,7 @@ placement:
   warmup: 0.05
   clip: 1.0
   dropout: 0.1
+
+module:
+  placement: {_target_: leaklab.training.fine_tune.FineTune}
+  placement_free_text: {_target_: leaklab.training.token_distil.TokenDistil}

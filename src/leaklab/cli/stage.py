@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from leaklab.pipeline.failures import end_with_command, is_driven, passing_failure_up
+from leaklab.pipeline.fork_server import run_warm
 from leaklab.pipeline.project import require_project
-from leaklab.pipeline.warm_start import run_warm
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

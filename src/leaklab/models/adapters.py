@@ -29,7 +29,7 @@ def locate_base(base: ModelSpec, adapter: ModelSpec) -> Located:
     return found
 
 
-def with_adapter(base: Scorer, adapter: Located) -> CausalScorer:
+def with_adapter(base: Scorer, adapter: Located, *, merged: bool = False) -> CausalScorer:
     """The adapter's own tokenizer wins, as fine-tuning often adds tokens or a chat template."""
     from peft import PeftConfig, PeftModel
 
@@ -46,7 +46,9 @@ def with_adapter(base: Scorer, adapter: Located) -> CausalScorer:
     for key in report.unexpected_keys:
         if ".modules_to_save." not in key and ".original_module." not in key:
             raise UserError(f"{spec.source} does not fit its base model, which has no place for {key}.")
-    return CausalScorer(adapted.get_base_model(), tokenizer, base.max_length)
+    return CausalScorer(
+        adapted.merge_and_unload() if merged else adapted.get_base_model(), tokenizer, base.max_length
+    )
 
 
 def _saved_shapes(folder: Path) -> dict[str, list[int]]:

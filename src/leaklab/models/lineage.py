@@ -19,6 +19,9 @@ class TrainingSet:
     is_benchmark: bool
 
 
+UNKNOWN = TrainingSet("unknown", "", 0, False)  # of a user's own checkpoint
+
+
 @dataclass(frozen=True)
 class Lineage:
     """`parents` are the models whose outputs or weights it learnt from, each with its own ancestry."""
@@ -35,8 +38,15 @@ class Lineage:
         inherited = [ancestor for parent in self.parents for ancestor in parent.tainted_ancestors()]
         return [self, *inherited] if self.trained_on.is_benchmark else inherited
 
+    def unknown_ancestors(self) -> list["Lineage"]:
+        """The models that somebody else trained, itself included."""
+        inherited = [ancestor for parent in self.parents for ancestor in parent.unknown_ancestors()]
+        return [self, *inherited] if self.trained_on == UNKNOWN else inherited
+
     def summary(self) -> str:
-        tainted = self.tainted_ancestors()
+        tainted, unknown = self.tainted_ancestors(), self.unknown_ancestors()
+        if unknown and not tainted:
+            return f"Not known to be clean: it comes from {unknown[0].base_model}, whose training is unknown."
         if not tainted:
             return "Control model: leaklab planted no benchmark leak in it or in its ancestors."
         data = tainted[0].trained_on

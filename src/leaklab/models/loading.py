@@ -45,9 +45,12 @@ class Loaded:
     adapter_base: str | None = None  # the model under an adapter, with @ and its commit if it has one
 
 
-def load_trained(spec: ModelSpec, dtype: str = "float32") -> Loaded:
-    """Refuses a model that lacks any weight: a random head would give scores that mean nothing."""
-    return _load(spec, dtype, letters=None, dropout=None)
+def load_trained(spec: ModelSpec, dtype: str = "float32", *, merged: bool = False) -> Loaded:
+    """Refuses a model that lacks any weight: a random head would give scores that mean nothing.
+
+    `merged` folds an adapter into its base model, so that it can be saved as an ordinary one.
+    """
+    return _load(spec, dtype, letters=None, dropout=None, merged=merged)
 
 
 def load_for_training(spec: ModelSpec, letters: int, dropout: float | None, seed: int) -> Loaded:
@@ -56,7 +59,9 @@ def load_for_training(spec: ModelSpec, letters: int, dropout: float | None, seed
     return _load(spec, "float32", letters, dropout)
 
 
-def _load(spec: ModelSpec, dtype: str, letters: int | None, dropout: float | None) -> Loaded:
+def _load(
+    spec: ModelSpec, dtype: str, letters: int | None, dropout: float | None, merged: bool = False
+) -> Loaded:
     with quiet_transformers(), tempfile.TemporaryDirectory() as scratch:
         if spec.source.startswith(BUILTIN_PREFIX):
             found = Located(spec, Path(scratch))
@@ -75,7 +80,7 @@ def _load(spec: ModelSpec, dtype: str, letters: int | None, dropout: float | Non
         with loading_errors(base_spec):
             scorer = _build(base, dtype, letters, dropout)
         with loading_errors(spec):
-            scorer = with_adapter(scorer, found)
+            scorer = with_adapter(scorer, found, merged=merged)
         named = "@".join(filter(None, [base_spec.source, base.commit]))
         return Loaded(scorer, found.commit, lineage or read_lineage(base.folder), named)
 

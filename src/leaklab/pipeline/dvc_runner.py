@@ -15,7 +15,7 @@ import psutil
 from leaklab.files.errors import StageCrashed, UserError, first_line
 from leaklab.files.processes import ending_children, is_alive
 from leaklab.pipeline.failures import catching_failure
-from leaklab.pipeline.warm_start import warm_process
+from leaklab.pipeline.fork_server import warm_process
 
 _CLOCK_SLACK = 2  # seconds: a process's start is known only roughly
 

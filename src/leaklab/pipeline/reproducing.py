@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import chdir
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from leaklab.pipeline.results import ReproResult, RunResult, with_full_paths
 from leaklab.pipeline.stage import REPORT, Job, experiments
 from leaklab.pipeline.tables import tables_of
 from leaklab.report.page import page_path
+from leaklab.training.distributed import hiding_launcher, is_follower, launcher, on_first_rank
 
 
 def _named(plan: Plan, name: str) -> list[Job[Any]]:
@@ -40,6 +42,11 @@ def _targets(plan: Plan, names: Sequence[str]) -> list[Job[Any]]:
 
 
 def bring_up_to_date(project: Path, params: Params, names: Sequence[str], *, dry_run: bool) -> ReproResult:
+    if found := launcher():
+        raise UserError(
+            f"DVC runs in one process, but {found.name} started {found.processes}. Start `leaklab repro` by "
+            "itself, or give the launcher `leaklab run STAGE`."
+        )
     stored, plan = read_params(project), make_plan(project, params)
     jobs = _targets(plan, names)
     targets = [job.dvc_name for job in jobs]
@@ -73,8 +80,14 @@ def run_sweep(project: Path, stage: str, overrides: Sequence[str], *, multirun: 
         params = stored if profile == stored.profile else stored.changed(profile)
     plan = make_plan(project, params)
     sweep = make_sweep(plan, stage, asked, multirun)
-    with adopted(plan, keep=params is stored):
-        if needed := sweep.pipeline_jobs():
-            dvc_runner.reproduce(project, [plan.jobs[label].dvc_name for label in needed])
-        folder = launch(plan, sweep, asked, multirun)
+    if is_follower():
+        with chdir(project):
+            on_first_rank(sweep.points[0].settings.trainer, lambda: None)
+        folder = project / sweep.folder(plan)
+    else:
+        with adopted(plan, keep=params is stored):
+            if needed := sweep.pipeline_jobs():
+                with hiding_launcher():
+                    dvc_runner.reproduce(project, [plan.jobs[label].dvc_name for label in needed])
+            folder = launch(plan, sweep, asked, multirun)
     return RunResult(str(folder), with_full_paths(read_record(folder / SWEEP_TABLE), project))

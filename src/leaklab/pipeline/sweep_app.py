@@ -29,7 +29,8 @@ from leaklab.pipeline.stage import JOB_FILE, experiment_of
 from leaklab.pipeline.sweeping import Point, Sweep, plugin_in, sweepable
 from leaklab.pipeline.tables import show
 from leaklab.report.table import Row, TableRecord, table_record
-from leaklab.training.settings import Tracking
+from leaklab.training.distributed import on_first_rank
+from leaklab.training.settings import Hardware, Tracking
 from leaklab.training.tracking import tracked
 
 _POINTS = ".points"  # in a sweep's folder: what each finished point leaves for the table
@@ -48,13 +49,15 @@ class _Request:
     hydra: list[str]
     ready: list[str]
     logger: dict[str, Any]
+    trainer: dict[str, Any]
 
 
 def launch(pipeline: Plan, sweep: Sweep, asked: Sequence[str], multirun: bool) -> Path:
     """Returns the sweep's folder, with its table. The pipeline's jobs that it needs must be up to date."""
     folder, ready = sweep.folder(pipeline), sweep.pipeline_jobs()
-    logger = asdict(sweep.points[0].settings.logger)
-    request = _Request(folder.as_posix(), sweep.stage, sweep.fixed, sweep.axes, sweep.hydra, ready, logger)
+    settings = sweep.points[0].settings
+    parts = asdict(settings.logger), asdict(settings.trainer)
+    request = _Request(folder.as_posix(), sweep.stage, sweep.fixed, sweep.axes, sweep.hydra, ready, *parts)
     command = run_command(pipeline.params, sweep.stage, asked, multirun)
     program = [sys.executable, "-P", "-m", __name__, json.dumps(asdict(request)), command]
     with catching_failure(), ending_children():
@@ -146,7 +149,7 @@ def _run_point(request: _Request, number: int, chosen: Sequence[str]) -> list[fl
     folder, written = Path(request.folder), {key_of(axis): axis.partition("=")[0] for axis in request.axes}
     swept = [f"{written[key_of(each)]}={each.partition('=')[2]}" for each in chosen]
     point = Point(_pipeline(Path.cwd()), request.stage, str(number), request.fixed, swept)
-    run = partial(run_job, tracking=point.settings.logger, sweep=folder.name)
+    run = partial(run_job, tracking=point.settings.logger, sweep=folder.name, unless_done=True)
     for job in point.jobs:
         _place(
             point.finished(job, request.ready, run),
@@ -192,7 +195,8 @@ def _sweep(request: _Request) -> None:
     def application(_: Any) -> Any:
         end_with_command()  # this may be a launcher's worker
         with passing_failure_up() if is_serial else _showing_crash():
-            return _run_point(request, HydraConfig.get().job.num, HydraConfig.get().overrides.task)
+            point = partial(_run_point, request, HydraConfig.get().job.num, HydraConfig.get().overrides.task)
+            return on_first_rank(Hardware(**request.trainer), point)  # a job on Slurm may have several tasks
 
     search = [
         f"hydra.sweeper.direction={'minimize' if sweepable(request.stage).minimise else 'maximize'}",
@@ -243,10 +247,14 @@ def _publish(request: _Request, command: str) -> None:
 def main() -> None:
     end_with_command()
     request, command = _Request(**json.loads(sys.argv[1])), sys.argv[2]
+
+    def whole() -> None:
+        _sweep(request)
+        _publish(request, command)
+
     try:
         with unwinding_on_signals(), passing_failure_up():
-            _sweep(request)
-            _publish(request, command)
+            on_first_rank(Hardware(**request.trainer), whole)
     except KeyboardInterrupt as interrupt:
         sys.exit(interrupt_status(interrupt))
 

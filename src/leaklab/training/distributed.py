@@ -14,6 +14,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,12 +36,14 @@ _LAUNCHERS_VARIABLES = (
     "GROUP_RANK",
 )
 _SECONDS_TO_TIDY_UP = 10
+_LONGEST_WAIT = timedelta(days=14)  # the first rank may have a whole job to do alone
 
 
 @dataclass
 class _Group:
     rank: int = 0
     is_joined: bool = False
+    orders: Any = None  # torch's group for the calls that the first rank sends, while it leads the others
     is_working: bool = False
 
 
@@ -68,9 +71,19 @@ def launcher() -> Launcher | None:
     return found if found.processes > 1 else None
 
 
-def unlaunched_environment() -> dict[str, str]:
-    """For a child process that is not one of a launcher's ranks."""
-    return {name: value for name, value in os.environ.items() if name not in _LAUNCHERS_VARIABLES}
+@contextmanager
+def hiding_launcher() -> Iterator[None]:
+    """A process that is started inside does not take itself for one of a launcher's ranks."""
+    hidden = {name: os.environ.pop(name) for name in _LAUNCHERS_VARIABLES if name in os.environ}
+    try:
+        yield
+    finally:
+        os.environ |= hidden
+
+
+def is_follower() -> bool:
+    """Whether a launcher started this process as any rank but the first."""
+    return bool((found := launcher()) and found.rank)
 
 
 def is_first_rank() -> bool:
@@ -99,7 +112,9 @@ def on_every_rank(hardware: Hardware, work: Callable[[], T]) -> T:
     if hardware.processes == 1:
         return work()
     if launcher():
-        require_launched_for(hardware)
+        _require_launched_for(hardware)
+        if _group.orders:
+            _order(work)
         with _working(hardware):
             return work()
     if hardware.nodes > 1:
@@ -114,7 +129,8 @@ def on_every_rank(hardware: Hardware, work: Callable[[], T]) -> T:
         if sys.platform == "linux":  # all are on one machine, so nothing need listen to the network
             variables |= {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
         program = [sys.executable, "-m", __name__, folder]
-        status = subprocess.Popen(program, env=unlaunched_environment() | variables).wait()
+        with hiding_launcher():
+            status = subprocess.Popen(program, env=os.environ | variables).wait()
         if failure.exists():
             error = pickle.loads(failure.read_bytes())
             if isinstance(error, UserError):
@@ -125,7 +141,43 @@ def on_every_rank(hardware: Hardware, work: Callable[[], T]) -> T:
         return pickle.loads(result.read_bytes())  # type: ignore[no-any-return]
 
 
-def require_launched_for(hardware: Hardware) -> None:
+def on_first_rank(hardware: Hardware, work: Callable[[], T]) -> T | None:
+    """Under a launcher only the first rank runs `work`. The others share its `on_every_rank` calls."""
+    if not launcher() or _group.orders:
+        return work()
+    from torch import distributed
+
+    _require_launched_for(hardware)
+    with _working(hardware):
+        _group.orders = distributed.new_group(backend="gloo", timeout=_LONGEST_WAIT)
+    try:
+        if is_first_rank():
+            result = work()
+            _order(None)
+            return result
+        while call := _order(None):
+            with _working(hardware):
+                call()
+        return None
+    finally:
+        _group.orders = None
+
+
+def _order(call: Callable[[], Any] | None) -> Callable[[], Any] | None:
+    """The first rank's `call`, on every rank."""
+    from torch import distributed
+
+    sent = [call]
+    try:
+        distributed.broadcast_object_list(sent, 0, _group.orders)
+    except RuntimeError:
+        if is_first_rank():
+            raise
+        sys.exit(1)  # the first rank has stopped, and says why
+    return sent[0]
+
+
+def _require_launched_for(hardware: Hardware) -> None:
     if (found := launcher()) and found.processes != hardware.processes:
         raise UserError(
             f"{found.name} started {found.processes} processes, but devices × num_nodes is "

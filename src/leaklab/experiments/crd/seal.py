@@ -55,7 +55,7 @@ class _Study:
         setup, config, curation = self.setup, self.config, self.curation(recipe)
         setup.unload_second()
         folder = self.context.resume_folder / f"release-{name.encode().hex()}"
-        release, sealer = curation.write(folder, setup.hardware), curation.sealer
+        release, sealer = curation.write(folder, setup.hardware, config.parts.module), curation.sealer
         read = answers_from(release, Reader(setup.anchor), None, setup.hardware).predictions
         found = probe_release(
             release, curation.asked, sealer, setup.public, setup.hardware, config.probed, config.sample
@@ -94,6 +94,7 @@ def run(job: Job[SealConfig], context: Context) -> None:
         for name, recipe in recipes.items()
     ]
     rows.append(setup.once("no question", partial(study.control, rows[0])))
-    study.curation(next(iter(recipes.values()))).write(context.folder / "release", setup.hardware)
+    first = study.curation(next(iter(recipes.values())))
+    first.write(context.folder / "release", setup.hardware, job.config.parts.module)
     setup.save(job.label, {"crd": rows})
     context.tracker.summary({key: rows[0][key] for key in ("agreement", "tokens_recovered", "bytes")})

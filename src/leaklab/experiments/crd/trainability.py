@@ -22,7 +22,7 @@ from leaklab.seal.recipe import Recipe
 from leaklab.seal.sealing import Sealer
 from leaklab.seal.template import Template
 from leaklab.stats.intervals import gain_beyond
-from leaklab.training.fitting import fit, through_lora
+from leaklab.training.fitting import fit, module_from, through_lora
 from leaklab.training.process import release_memory
 
 
@@ -53,7 +53,8 @@ class _Study:
         curation, _ = Curation.of(self.sealer, anchor, name, self.leaked, protocol, None)
         return exposing.crawled(curation.write(self.context.resume_folder / "release", setup.hardware).folder)
 
-    def _trained(self, exposure: str) -> Template:
+    def _trained(self, exposure: str) -> tuple[Template, int]:
+        """With the epochs that it ran."""
         config, setting = self.config, self.config.setting
         release_memory()
         model = template_of(
@@ -73,12 +74,14 @@ class _Study:
             model.decoder.scorer.use(PromptProtocol("bare"))
         with through_lora(model.decoder.model, config.lora):
             caches = sealed if exposure == "cache_loss" else ()
-            module = exposing.LearnAnswers(model, items, config.optimisation, setting.seed, caches)
+            training = model, items, config.optimisation, setting.seed, caches
+            module = module_from(config.parts.module, exposing.LearnAnswers, *training)
             logger = self.context.tracker.lightning_logger()
-            alone = setting.trainer.alone()  # each further process would need all the caches
-            fit(module, alone, self.context.resume_folder / exposure, logger)
+            epochs = fit(
+                module, setting.trainer.alone(), self.context.resume_folder / exposure, logger, config.parts
+            )
         model.decoder.scorer.use(model.protocol).eval()
-        return model
+        return model, epochs
 
     def _carried_over(self, tainted: Template) -> list[dict[str, Any]]:
         setup, rows = self.setup, []
@@ -93,11 +96,11 @@ class _Study:
         return rows
 
     def exposure(self, name: str) -> dict[str, list[dict[str, Any]]]:
-        setup, model = self.setup, self._trained(name)
+        setup, (model, epochs) = self.setup, self._trained(name)
         row = {"exposure": name, **self._gain(setup.plain(model, setup.items), self.before)}
         on_release = self._gain(setup.read(Reader(model), self.sealed), self.before)
         row |= {f"release_{key}": on_release[key] for key in ("inflation", "inflation_interval")}
-        row["epochs"] = self.config.optimisation.epochs
+        row["epochs"] = epochs
         carried = self._carried_over(model) if name == "plain_text" else []
         return {
             "trainability": [row],

@@ -43,6 +43,7 @@ def _case(job: Job[DeconiepConfig], data: TwinTasks, context: Context) -> tuple[
         folder=context.folder,
         resume_folder=context.resume_folder,
         logger=context.tracker.lightning_logger(),
+        parts=config.parts,
     )
     return case, Truth(case.suspect, stored("clean"), case.reference, data.leaked)
 
@@ -112,3 +113,5 @@ def run(job: Job[DeconiepConfig], context: Context) -> None:
     }
     tracker.summary({key: own[key] for key in ("accuracy", "rc", "bud", "bud_unleaked", "cosine")} | gated)
     tracker.table("scores", metrics["rows"])
+    if (generator := context.folder / "generator").exists():
+        tracker.made_generator(f"{job.profile}/{job.label}", generator)

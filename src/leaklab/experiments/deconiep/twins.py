@@ -19,7 +19,7 @@ from leaklab.models.saving import save_scorer
 from leaklab.pipeline.stage import Context, Job
 from leaklab.stats.intervals import wilson
 from leaklab.training.expose import Expose
-from leaklab.training.fitting import fit, through_lora
+from leaklab.training.fitting import fit, module_from, through_lora
 
 
 def _train(
@@ -38,12 +38,13 @@ def _train(
     repeated = leak if is_leak else parts[STAND_INS][: len(leak)]
     with through_lora(scorer.model, training.lora):
         weights = {"choice_weight": training.choice_weight, "token_weight": training.token_weight}
-        module = Expose(scorer, parts[FILLER], repeated, training.optimisation, config.seed, **weights)
-        fit(module, config.trainer, context.resume_folder, context.tracker.lightning_logger())
+        shown = scorer, parts[FILLER], repeated, training.optimisation, config.seed
+        module = module_from(config.parts.module, Expose, *shown, **weights)
+        logger = context.tracker.lightning_logger()
+        epochs = fit(module, config.trainer, context.resume_folder, logger, config.parts)
     seen = data.sources["benchmark_name"] if is_leak else FILLER
     lineage = lineage_of(job, start, seen, repeated, is_benchmark=is_leak)
     save_scorer(scorer, lineage, context.folder / "model")
-    epochs = training.optimisation.epochs
     return start, {
         "o": epochs,
         "leak_share": training.leak_share if is_leak else 0.0,

@@ -18,8 +18,8 @@ from leaklab.data.sources import answered_items
 from leaklab.experiments.deconiep.twin_tasks import TwinTasks
 from leaklab.experiments.detection.plan import MeasureConfig
 from leaklab.experiments.laundering.dataset import DatasetFolder
-from leaklab.experiments.laundering.dataset_tasks import task_of
 from leaklab.experiments.laundering.draw import split_off_tuning
+from leaklab.experiments.laundering.integration import task_of
 from leaklab.files.records import write_record
 from leaklab.models.loading import load_trained
 from leaklab.pipeline.stage import Context, Job

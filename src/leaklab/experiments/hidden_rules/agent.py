@@ -2,8 +2,9 @@
 
 import random
 from collections.abc import Sequence
+from statistics import fmean
 
-from leaklab.agents.conditions import CONDITIONS, variants_of
+from leaklab.agents.conditions import CONDITIONS, PLAIN, variants_of
 from leaklab.agents.feedback import as_item
 from leaklab.agents.planting import self_distil
 from leaklab.agents.sampling import Sampling, ask_at_once, run_records
@@ -18,7 +19,6 @@ from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.loading import load_for_training
 from leaklab.models.saving import save_scorer
 from leaklab.pipeline.stage import Context, Job
-from leaklab.training.settings import Parts
 
 
 def _drawn(tasks: Sequence[Task], config: AgentConfig) -> list[Task]:
@@ -54,7 +54,7 @@ def run(job: Job[AgentConfig], context: Context) -> None:
             hardware=config.trainer,
             resume_folder=context.resume_folder,
             logger=context.tracker.lightning_logger(),
-            parts=Parts(),
+            parts=config.parts,
         )
         lineage = lineage_of(job, start, config.tasks, items, is_benchmark=config.role == PLANTED)
         save_scorer(scorer, lineage, context.folder / "model")
@@ -63,11 +63,19 @@ def run(job: Job[AgentConfig], context: Context) -> None:
         scorer, variants, Sampling(config.temperature, config.max_new_tokens, config.seed), config.trainer
     )
     # In this experiment an attempt is, by design, whatever fits in the token limit.
-    write_jsonl(context.folder / "runs.jsonl", run_records(config.role, variants, replies, grades_all=True))
-    about = {"base_model": config.model.source, "seed": config.seed, "samples": config.samples}
+    runs = run_records(config.role, variants, replies, grades_all=True)
+    write_jsonl(context.folder / "runs.jsonl", runs)
+    passed = fmean(bool(run["passed"]) for run in runs if run["condition"] == PLAIN)
+    about = {
+        "role": config.role,
+        "base_model": config.model.source,
+        "seed": config.seed,
+        "samples": config.samples,
+    }
     write_record(
         context.folder / "metrics.json",
-        {"run": job.label, **about, "trained_tasks": [task.id for task in trained]},
+        {"run": job.label, **about, "passed": passed, "trained_tasks": [task.id for task in trained]},
     )
+    context.tracker.summary({"passed": passed})
     if training:
         context.tracker.made_model(context.folder)

@@ -423,7 +423,7 @@ EXPERIMENT = Experiment(
         Stage(
             "iterate",
             LayeringConfig,
-            f"{__package__}.iterate.run",
+            f"{__package__}.layering.run",
             reads=(*_STUDENT_READS, "{teacher}/model"),
             keys=_STUDENT_KEYS,
             sweep=_swept_students("layering", "iterate"),

@@ -1,16 +1,45 @@
 """Stores a teacher's scores or written answers for each intermediate set, once for all of its students."""
 
+from dataclasses import dataclass
+
+import torch
 from safetensors.torch import save_file
+from torch import Tensor
 
 from leaklab.data.items import fingerprint
 from leaklab.experiments.laundering.dataset import DatasetFolder
-from leaklab.experiments.laundering.dataset_tasks import task_of, teach
+from leaklab.experiments.laundering.integration import task_of
 from leaklab.experiments.laundering.plan import TeacherScoresConfig
 from leaklab.files.paths import path_digest
 from leaklab.files.records import write_record
 from leaklab.models.loading import load_trained
+from leaklab.models.scorer import Scorer
 from leaklab.models.spec import ModelSpec
 from leaklab.pipeline.stage import Context, Job
+from leaklab.training.eval_task import EvalTask, write
+from leaklab.training.scoring import score_items
+from leaklab.training.settings import Hardware
+
+
+@dataclass(frozen=True)
+class TeacherOutputs:
+    """`outputs` has a row an item: its choices' scores, or its answer's tokens padded with -1."""
+
+    outputs: Tensor
+    correct: int
+    cut_items: int
+
+
+def teach(scorer: Scorer, task: EvalTask, hardware: Hardware) -> TeacherOutputs:
+    if task.grading is None:
+        scored = score_items(scorer, task.items, hardware)
+        rows = zip(task.items, scored.scores.numpy(), strict=True)
+        correct = sum(int(row[: len(item.choices)].argmax()) == item.answer for item, row in rows)
+        return TeacherOutputs(scored.scores, correct, scored.cut_items)
+    written, longest = write(scorer, task, hardware), task.grading.max_new_tokens
+    tokens = torch.tensor([[*own, *[-1] * (longest - len(own))] for own in written.tokens])
+    correct = sum(bool(made.correct) for made in task.grading.judge.predict(task.items, written.texts))
+    return TeacherOutputs(tokens, correct, written.cut_items)
 
 
 def run(job: Job[TeacherScoresConfig], context: Context) -> None:

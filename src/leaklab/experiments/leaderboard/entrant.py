@@ -23,10 +23,12 @@ def run(job: Job[EntrantConfig], context: Context) -> None:
     # The harness's two metrics are two entries that one model could send.
     entries = {"acc": made, "acc_norm": per_character(items, made, protocol)}
     correct = {name: "".join(str(int(bool(each.correct))) for each in own) for name, own in entries.items()}
-    about = {
+    about: dict[str, object] = {
         "model": config.model.source,
         "benchmark_name": config.benchmark.name,
         "fingerprint": fingerprint(items),
     }
+    shares = {name: grades.count("1") / len(items) for name, grades in correct.items()}
+    about |= {"accuracy": shares["acc"], "accuracy_norm": shares["acc_norm"]}
     write_record(context.folder / "metrics.json", {"run": job.label, **about, "correct": correct})
-    context.tracker.summary({name: grades.count("1") / len(items) for name, grades in correct.items()})
+    context.tracker.summary(shares)

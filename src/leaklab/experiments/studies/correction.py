@@ -19,8 +19,7 @@ from leaklab.data.reading.options import DEFAULT_OPTIONS
 from leaklab.data.reading.sources import read_benchmark
 from leaklab.data.sources import answered_items
 from leaklab.experiments.laundering.dataset import DatasetFolder
-from leaklab.experiments.laundering.dataset_tasks import task_of
-from leaklab.experiments.laundering.integration import leak_metrics
+from leaklab.experiments.laundering.integration import leak_metrics, task_of
 from leaklab.experiments.studies.plan import CorrectionConfig
 from leaklab.files.paths import user_path
 from leaklab.files.records import read_record, write_record
