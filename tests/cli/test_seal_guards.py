@@ -10,7 +10,7 @@ from scipy.stats import spearmanr
 from leaklab import api
 from leaklab.data.generated import generate_items
 from leaklab.data.items import Item, content_key, fingerprint, save_items
-from leaklab.seal.probing import is_readable
+from leaklab.seal.recovery import is_readable
 
 HIDDEN = api.Recipe(keep=0)
 

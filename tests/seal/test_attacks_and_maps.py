@@ -8,9 +8,9 @@ from leaklab.data.generated import generate_items
 from leaklab.data.predictions import Prediction
 from leaklab.seal.maps.fitting import fit_map, load_map, reader_of, save_map
 from leaklab.seal.maps.pairing import Pairing
-from leaklab.seal.probing import Recovery, all_attacks, cheap_attacks, matched
 from leaklab.seal.reader import Reader, no_question
 from leaklab.seal.recipe import Recipe
+from leaklab.seal.recovery import Recovery, all_attacks, cheap_attacks, matched
 from leaklab.seal.regression import Ridge
 from leaklab.seal.retention import retention, second_opinion
 from leaklab.seal.sealed import KVCache

@@ -3,7 +3,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leaklab.seal.encoding import Asked, encode
+from leaklab.seal.encoding import Tokenised, encode
 from leaklab.seal.reader import Reader
 from leaklab.seal.recipe import Recipe
 from leaklab.seal.retention import agreement
@@ -50,7 +50,7 @@ def test_attention_is_what_transformers_reports(template, items):
 
     (prompt,) = template.prompts(items[:1])
     entry = template.entry(items[0], prompt)
-    (whole,) = encode(template.decoder, [Asked(entry, prompt.tokens)], attention=True)
+    (whole,) = encode(template.decoder, [Tokenised(entry, prompt.tokens)], attention=True)
     eager = transformers.AutoModelForCausalLM.from_pretrained(
         template.decoder.model.name_or_path, attn_implementation="eager"
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from leaklab.data.items import Item
+from leaklab.data.prompts import PromptProtocol
 from leaklab.files.records import read_jsonl, write_jsonl
 
 # Why a reply gives no answer. `no_answer` is a whole reply that commits to nothing.
@@ -71,3 +72,14 @@ def is_prediction_file(path: Path) -> bool:
 def load_predictions(path: Path) -> list[Prediction]:
     """Read back what `save_predictions` wrote. Users' files go through `leaklab.data.logs` instead."""
     return [Prediction(**record) for record in read_jsonl(path)]
+
+
+def per_character(
+    items: Sequence[Item], predictions: Sequence[Prediction], protocol: PromptProtocol
+) -> list[Prediction]:
+    """Picks again by log-likelihood per character, which does not favour short choices."""
+    scores = [
+        [total / len(said) for total, said in zip(made.scores or (), protocol.answers(item), strict=True)]
+        for item, made in zip(items, predictions, strict=True)
+    ]
+    return predict(items, scores)

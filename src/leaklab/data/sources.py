@@ -7,10 +7,9 @@ from typing import Any
 
 from leaklab.data.archive import read_archive
 from leaklab.data.encodings import ENCODERS, encoded
-from leaklab.data.generated import generate_items
+from leaklab.data.generated import generate_items, random_word_items
 from leaklab.data.hubble import read_hubble
 from leaklab.data.items import Item
-from leaklab.data.random_words import random_word_items
 from leaklab.data.reading import Benchmark, ReadOptions, read_benchmark
 from leaklab.files.errors import UserError
 from leaklab.files.ranges import Whole

@@ -8,8 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from leaklab.data.items import Item, chance, fingerprint
-from leaklab.data.normalising import per_character
-from leaklab.data.predictions import Prediction, count_correct, is_prediction_file, save_predictions
+from leaklab.data.predictions import (
+    Prediction,
+    count_correct,
+    is_prediction_file,
+    per_character,
+    save_predictions,
+)
 from leaklab.data.prompts import PromptProtocol
 from leaklab.data.reading import Benchmark
 from leaklab.files.errors import UserError

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from leaklab.data.items import Item
 from leaklab.files.records import read_jsonl, write_jsonl
-from leaklab.seal.encoding import Asked
+from leaklab.seal.encoding import Tokenised
 
 # The order of 20 items holds 61 bits, and so confirms a guess at all of them as well as a hash does.
 FEWEST_HASHED = 20
 
 
-def blinded(asked: Sequence[Asked], salt: str) -> tuple[list[Asked], list[int]]:
+def blinded(asked: Sequence[Tokenised], salt: str) -> tuple[list[Tokenised], list[int]]:
     """The items as a release holds them, and the place that each had in `asked`."""
     digests = [
         hashlib.sha256(json.dumps([tokens, entry.choices]).encode()).digest() for entry, tokens in asked
@@ -33,7 +33,7 @@ def blinded(asked: Sequence[Asked], salt: str) -> tuple[list[Asked], list[int]]:
     ], order
 
 
-def own_ids(asked: Sequence[Asked], items: Sequence[Item]) -> dict[str, str]:
+def own_ids(asked: Sequence[Tokenised], items: Sequence[Item]) -> dict[str, str]:
     """The author's id for each of the release's. Both are in the release's order."""
     return {each.entry.id: item.id for each, item in zip(asked, items, strict=True)}
 

@@ -25,7 +25,7 @@ from leaklab.models.grading import ANSWER_TOKENS
 from leaklab.models.loading import Loaded
 from leaklab.seal.blinding import FEWEST_HASHED, blinded
 from leaklab.seal.decoder import Decoder
-from leaklab.seal.encoding import Asked, chunks_of
+from leaklab.seal.encoding import Tokenised, chunks_of
 from leaklab.seal.manifest import (
     FILE_NAME,
     UNFINISHED,
@@ -73,7 +73,9 @@ def _has_telling_id(item: Item) -> bool:
     return is_excerpt or repeats_question(item, item.id)
 
 
-def ask(template: Template, items: Sequence[Item], grading: dict[str, Any] | None) -> tuple[list[Asked], int]:
+def ask(
+    template: Template, items: Sequence[Item], grading: dict[str, Any] | None
+) -> tuple[list[Tokenised], int]:
     """The prompts, and how many were cut."""
     reserved = grading["max_new_tokens"] or ANSWER_TOKENS if grading else 0
     prompts, asked = template.prompts(items, reserved), []
@@ -83,11 +85,11 @@ def ask(template: Template, items: Sequence[Item], grading: dict[str, Any] | Non
         if grading and grading["judge"] in ("number", "math") and item.references:
             answer, *aliases = (short_reference(each, grading["judge"]) for each in item.references)
             item = replace(item, answer=answer, aliases=tuple(aliases))
-        asked.append(Asked(template.entry(item, prompt), prompt.tokens))
+        asked.append(Tokenised(template.entry(item, prompt), prompt.tokens))
     return asked, sum(prompt.cut for prompt in prompts)
 
 
-def prompts_sha256(asked: Sequence[Asked]) -> str:
+def prompts_sha256(asked: Sequence[Tokenised]) -> str:
     digest = hashlib.sha256()
     for each in asked:
         digest.update(json.dumps(each.tokens).encode())
@@ -110,7 +112,7 @@ class Curation:
     """`manifest` is the release's, without its shards."""
 
     sealer: Sealer
-    asked: Sequence[Asked]
+    asked: Sequence[Tokenised]
     manifest: Manifest
 
     @classmethod

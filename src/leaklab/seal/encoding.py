@@ -19,7 +19,7 @@ _OBSERVERS = 6  # SnapKV's window, shortened for short prompts
 _CHUNK_BYTES = 1 << 27
 
 
-class Asked(NamedTuple):
+class Tokenised(NamedTuple):
     entry: Entry
     tokens: list[int]
 
@@ -41,7 +41,7 @@ def batches_of(lengths: Sequence[int], tokens: int = _TOKENS_PER_BATCH) -> list[
     return batches
 
 
-def chunks_of(decoder: Decoder, asked: Sequence[Asked]) -> Iterator[Sequence[Asked]]:
+def chunks_of(decoder: Decoder, asked: Sequence[Tokenised]) -> Iterator[Sequence[Tokenised]]:
     """Runs of items whose caches fit in memory together. Each becomes a shard."""
     most = max(_CHUNK_BYTES // (8 * decoder.layers * decoder.width), _TOKENS_PER_BATCH)
     start = tokens = 0
@@ -54,7 +54,7 @@ def chunks_of(decoder: Decoder, asked: Sequence[Asked]) -> Iterator[Sequence[Ask
 
 
 @torch.no_grad()
-def encode(decoder: Decoder, asked: Sequence[Asked], *, attention: bool = False) -> list[Whole]:
+def encode(decoder: Decoder, asked: Sequence[Tokenised], *, attention: bool = False) -> list[Whole]:
     """The opening is left out: it is the same for every item, and a reader can run it."""
     encoded: dict[int, Whole] = {}
     for batch in batches_of([len(each.tokens) for each in asked]):

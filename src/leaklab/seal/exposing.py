@@ -14,9 +14,9 @@ from torch import Tensor
 from leaklab.data.items import Item
 from leaklab.models.batches import Batch
 from leaklab.models.token_trees import TreeBatch
-from leaklab.seal.probing import Attack
 from leaklab.seal.reader import unmapped
 from leaklab.seal.reading import choice_scores
+from leaklab.seal.recovery import Attack
 from leaklab.seal.sealed import Sealed
 from leaklab.seal.template import Template
 from leaklab.training.fine_tune import FineTune

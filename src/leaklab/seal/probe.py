@@ -92,8 +92,8 @@ def probe_against(
     from leaklab.seal.answers import answers_from, grading_of, plain_answers
     from leaklab.seal.blinding import blinded, own_ids
     from leaklab.seal.curating import ask, prompts_sha256
-    from leaklab.seal.probing import probe_release
     from leaklab.seal.reader import Reader
+    from leaklab.seal.recovery import probe_release
     from leaklab.seal.release import Release
     from leaklab.seal.retention import agreement
     from leaklab.seal.sealing import Sealer

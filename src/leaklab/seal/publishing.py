@@ -90,7 +90,7 @@ def _attacked(
     curation: "Curation", hardware: Hardware, public: Callable[[], list[Item]], *, quickly: bool
 ) -> tuple[dict[str, Any], str | None]:
     """What the attacks find on a sample, and why the release counts as readable if it does."""
-    from leaklab.seal.probing import attack_sample, is_readable
+    from leaklab.seal.recovery import attack_sample, is_readable
     from leaklab.seal.sealing import Sealer
     from leaklab.seal.template import Template
 
@@ -141,7 +141,7 @@ def seal_benchmark(
     from leaklab.seal.blinding import is_ids_file, own_ids, save_ids
     from leaklab.seal.curating import Curation, describe, repeats_question
     from leaklab.seal.decoder import Decoder
-    from leaklab.seal.probing import Recovery, cheap_attacks, known_in
+    from leaklab.seal.recovery import Recovery, cheap_attacks, known_in
     from leaklab.seal.sealing import Sealer
     from leaklab.seal.template import Template
 

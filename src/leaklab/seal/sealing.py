@@ -10,7 +10,7 @@ from pytorch_lightning import LightningModule
 from torch import Tensor
 
 from leaklab.data.items import Item
-from leaklab.seal.encoding import Asked, Whole, chunks_of, encode
+from leaklab.seal.encoding import Tokenised, Whole, chunks_of, encode
 from leaklab.seal.learning import learned
 from leaklab.seal.recipe import Recipe
 from leaklab.seal.sealed import Known
@@ -31,14 +31,14 @@ class Sealer:
     def by(self, recipe: Recipe) -> "Sealer":
         return replace(self, recipe=recipe)
 
-    def _whole(self, chunk: Sequence[Asked]) -> list[Whole]:
+    def _whole(self, chunk: Sequence[Tokenised]) -> list[Whole]:
         if self.memory is None:
             return encode(self.template.decoder, chunk, attention=self.recipe.keep < 1)
         if (key := repr(chunk)) not in self.memory:
             self.memory[key] = encode(self.template.decoder, chunk, attention=True)
         return self.memory[key]
 
-    def tensors(self, chunk: Sequence[Asked]) -> dict[str, Tensor]:
+    def tensors(self, chunk: Sequence[Tokenised]) -> dict[str, Tensor]:
         seed = secrets.randbits(63) if self.seed is None else hash((self.seed, *chunk[0].tokens)) % 2**63
         wholes = self._whole(chunk)
         items = shrink(wholes, self.recipe, torch.Generator().manual_seed(seed))
@@ -49,9 +49,11 @@ class Sealer:
     def known(self, items: Sequence[Item]) -> Iterator[list[Known]]:
         """Items as they would come out of a release, a shard's worth at a time."""
         pairs = zip(items, self.template.prompts(items), strict=True)
-        return self.known_from([Asked(self.template.entry(item, each), each.tokens) for item, each in pairs])
+        return self.known_from(
+            [Tokenised(self.template.entry(item, each), each.tokens) for item, each in pairs]
+        )
 
-    def known_from(self, asked: Sequence[Asked]) -> Iterator[list[Known]]:
+    def known_from(self, asked: Sequence[Tokenised]) -> Iterator[list[Known]]:
         for chunk in chunks_of(self.template.decoder, asked):
             sealed = unpack(self.tensors(chunk), self.recipe.bits)
             yield [Known(each.tokens, own) for each, own in zip(chunk, sealed, strict=True)]
@@ -69,5 +71,5 @@ class Seal(LightningModule):
     def transfer_batch_to_device(self, batch: Any, *_: Any, **__: Any) -> Any:
         return batch  # lists of tokens
 
-    def predict_step(self, prompts: Sequence[Asked]) -> dict[str, Tensor]:
+    def predict_step(self, prompts: Sequence[Tokenised]) -> dict[str, Tensor]:
         return self.sealer.tensors(prompts)

@@ -3,9 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leaklab.data.generated import generate_items
+from leaklab.data.generated import generate_items, random_word_items, vocabulary
 from leaklab.data.items import Item
-from leaklab.data.random_words import random_word_items, vocabulary
 from leaklab.experiments.laundering.defences import Defence, defended
 from leaklab.experiments.laundering.exposure import Leak, expose
 

@@ -12,9 +12,9 @@ from leaklab.pipeline.stage import Context, Job
 from leaklab.score.prompting import Prompted
 from leaklab.seal.answers import answers_from
 from leaklab.seal.curating import Curation, describe
-from leaklab.seal.probing import probe_release
 from leaklab.seal.reader import Reader, no_question
 from leaklab.seal.recipe import Recipe
+from leaklab.seal.recovery import probe_release
 from leaklab.seal.release import Release
 from leaklab.seal.retention import agreement, disputed, second_opinion
 from leaklab.seal.sealed import Sealed

@@ -12,9 +12,9 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from leaklab.data.encodings import encoded
+from leaklab.data.generated import vocabulary
 from leaklab.data.items import Item
 from leaklab.data.overlap import count_shared
-from leaklab.data.random_words import vocabulary
 from leaklab.experiments.laundering.dataset import DatasetFolder
 from leaklab.experiments.laundering.defences import Defence, defended
 from leaklab.experiments.laundering.integration import integrate, task_of, watched_sets

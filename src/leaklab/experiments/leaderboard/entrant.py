@@ -2,9 +2,8 @@
 
 from leaklab.data.drawing import shuffled
 from leaklab.data.items import fingerprint
-from leaklab.data.normalising import per_character
 from leaklab.data.overlap import distinct
-from leaklab.data.predictions import save_predictions
+from leaklab.data.predictions import per_character, save_predictions
 from leaklab.data.prompts import PromptProtocol
 from leaklab.data.sources import answered_items
 from leaklab.experiments.leaderboard.plan import EntrantConfig

@@ -12,7 +12,7 @@ from leaklab.seal.attacks.lookup import Lookup
 from leaklab.seal.attacks.read_back import read_back
 from leaklab.seal.attacks.search import search
 from leaklab.seal.decoder import Decoder
-from leaklab.seal.encoding import Asked
+from leaklab.seal.encoding import Tokenised
 from leaklab.seal.recipe import Recipe
 from leaklab.seal.release import Release
 from leaklab.seal.sealed import Known, Sealed
@@ -102,7 +102,7 @@ def _share(counts: Sequence[tuple[int, int]]) -> dict[str, Any]:
 
 def probe_release(
     release: Release,
-    asked: Sequence[Asked],
+    asked: Sequence[Tokenised],
     sealer: Sealer,
     public: Sequence[Item],
     hardware: Hardware,
@@ -126,7 +126,7 @@ def probe_release(
     return recovery.to_record()
 
 
-def known_in(release: Release, asked: Sequence[Asked], part: tuple[str, range]) -> list[Known]:
+def known_in(release: Release, asked: Sequence[Tokenised], part: tuple[str, range]) -> list[Known]:
     return [Known(asked[at].tokens, sealed) for at, sealed in zip(part[1], release.load(part), strict=True)]
 
 
@@ -137,7 +137,7 @@ def is_readable(found: dict[str, Any]) -> bool:
 
 def attack_sample(
     sealer: Sealer,
-    asked: Sequence[Asked],
+    asked: Sequence[Tokenised],
     hardware: Hardware,
     public: Callable[[], tuple[Sealer, Sequence[Item]]] | None,
 ) -> dict[str, Any]:
