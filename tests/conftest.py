@@ -222,7 +222,7 @@ def wandb_runs(command):
         for record in records:
             if record["type"] == "run":
                 run["group"] = record["run"]["run_group"]
-            elif record["type"] == "artifact" and record["artifact"]["type"] == "model":
+            elif record["type"] == "artifact" and record["artifact"]["type"] in ("model", "generator"):
                 artifact = record["artifact"]
                 run["used" if artifact.get("use_after_commit") else "made"].append(
                     (artifact["name"], artifact["digest"])

@@ -96,7 +96,8 @@ def fit(
         deterministic="warn" if torch.cuda.is_available() else None,
     ) as trainer:
         if "log_every_n_steps" not in hardware.arguments and module.total_steps(trainer) < 2 * _STEPS_PER_LOG:
-            trainer.log_every_n_steps = 1  # or a short run would have no curve
+            # Or a short run would have no curve.
+            trainer.log_every_n_steps = 1  # type: ignore[attr-defined]
         with _kept_whole(module, trainer, checkpoint.parent) as trained:
             batch_size, config = module.optimisation.batch_size, _DATAMODULE | parts.datamodule
             data = instantiate(

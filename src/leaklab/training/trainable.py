@@ -136,9 +136,10 @@ class Trainable(LightningModule):
         gradient_clip_val: float | None = None,
         gradient_clip_algorithm: str | None = None,
     ) -> None:
-        strategy: Any = self.trainer.strategy
-        if gradient_clip_val and gradient_clip_algorithm != "value" and isinstance(strategy, FSDPStrategy):
-            strategy.model.clip_grad_norm_(gradient_clip_val)  # Lightning cannot take the norm of shards
+        is_sharded = isinstance(self.trainer.strategy, FSDPStrategy)
+        if is_sharded and gradient_clip_val and gradient_clip_algorithm != "value":
+            sharded: Any = self.trainer.model
+            sharded.clip_grad_norm_(gradient_clip_val)  # Lightning cannot take the norm of shards
         else:
             self.clip_gradients(optimizer, gradient_clip_val, gradient_clip_algorithm)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import torch
-from lightning_fabric.plugins.environments import (
+from lightning_fabric.plugins.environments import (  # type: ignore[attr-defined]
     ClusterEnvironment,
     LightningEnvironment,
     SLURMEnvironment,
@@ -111,9 +111,8 @@ def lightning_trainer(
     config = {"_target_": "pytorch_lightning.Trainer", **hardware.arguments, **_placement(hardware)}
     plugins = [_cluster(hardware), *plugins]
     plugins += [instantiate("plugin", plugin) for plugin in config.pop("plugins", None) or ()]
-    given = {
-        key: value for key, value in ({"enable_model_summary": False} | defaults).items() if key not in config
-    }
+    defaults = {"enable_model_summary": False, **defaults}
+    given = {key: value for key, value in defaults.items() if key not in config}
     with warnings.catch_warnings():
         for message in _EXPECTED_WARNINGS:
             warnings.filterwarnings("ignore", message)
