@@ -65,6 +65,7 @@ def weights(module):
         ({"max_epochs": -1, "max_steps": 9}, 9, 3),
         ({"limit_train_batches": 0.7}, 4, 2),
         ({"fast_dev_run": True}, 1, 1),
+        ({"strategy": "ddp_spawn"}, 6, 2),
         ({"enable_checkpointing": False, "enable_progress_bar": False, "num_sanity_val_steps": 2}, 6, 2),
     ],
 )

@@ -9,7 +9,6 @@ import pickle
 import subprocess
 import sys
 import tempfile
-import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
@@ -17,6 +16,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
+
+import psutil
 
 from leaklab.files.atomic import reporting_full_disk
 from leaklab.files.errors import StageCrashed, UserError
@@ -204,7 +205,7 @@ def _working(hardware: Hardware, store: Path | None = None) -> Iterator[None]:
 
 def main(folder: Path) -> int:
     """The life of each rank that `on_every_rank` asks for. The first to fail says why."""
-    end_with(int(os.environ[_PARENT]))
+    end_with(parent := int(os.environ[_PARENT]))
     os.environ[_PARENT] = str(os.getpid())
     tune_process()
     try:
@@ -224,7 +225,8 @@ def main(folder: Path) -> int:
             pickle.dump(said, failure)
         status = 1
     if not is_first_rank():  # Lightning kills the first rank as soon as another has failed
-        time.sleep(_SECONDS_TO_TIDY_UP)
+        with suppress(psutil.Error):
+            psutil.Process(parent).wait(_SECONDS_TO_TIDY_UP)
     return status
 
 

@@ -80,12 +80,14 @@ def _placement(hardware: Hardware) -> dict[str, Any]:
     """The Trainer's arguments that say where it runs."""
     accelerator, _, index = hardware.accelerator.partition(":")
     placement: dict[str, Any] = {"accelerator": accelerator, "precision": hardware.precision}
+    strategy = hardware.arguments.get("strategy", "auto")
     has_gpus = accelerator in ("cuda", "gpu") or (accelerator == "auto" and torch.cuda.is_available())
     if ranks_for(hardware) == 1:
         if has_gpus and not index and torch.cuda.is_initialized():
             index = str(torch.cuda.current_device())  # a rank that works alone keeps to its own GPU
         placement |= {"devices": [int(index)] if index else 1, "num_nodes": 1}
-        return placement | ({"strategy": "auto"} if hardware.processes > 1 else {})
+        is_needless = hardware.processes > 1 or str(strategy).startswith("ddp")
+        return placement | {"strategy": "auto" if is_needless else strategy}
     count, gpus = hardware.devices, torch.cuda.device_count()
     if index or accelerator == "mps":
         raise UserError(
@@ -94,7 +96,6 @@ def _placement(hardware: Hardware) -> dict[str, Any]:
         )
     if has_gpus and gpus < count:
         raise UserError(f"{count} devices were asked for, but this machine has {gpus} GPUs.")
-    strategy = hardware.arguments.get("strategy", "auto")
     if isinstance(strategy, str):  # the ranks have been started, so how to start them no longer matters
         strategy = re.sub("_(spawn|fork|notebook)", "", strategy).replace("auto", _DDP)
     return placement | {"devices": count, "strategy": strategy}
