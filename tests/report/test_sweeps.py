@@ -79,12 +79,23 @@ def test_rows_that_differ_only_in_their_seed_show_as_mean_and_sd():
 def test_two_rows_of_one_seed_are_never_averaged():
     rows = [
         {"run": "a", "swept": [f"seed={seed}"], "loss": loss, "verdict": verdict}
-        for seed, loss, verdict in ((0, 1, "yes"), (0, 10, "no"), (1, 3, "no"), (1, None, "no"))
+        for seed, loss, verdict in ((0, 1, "yes"), (0, 10, "yes"), (1, 3, "no"), (1, None, "yes"))
     ]
     assert [row[:3] for row in as_text(of_metrics(rows)).rows] == [
         ["2", "2 ± 1.414", "yes, no"],
-        ["2", "10 (1 of 2 seeds)", "no"],
+        ["2", "10 (1 of 2 seeds)", "yes"],
     ]
+
+
+def test_a_points_several_rows_are_told_apart_by_their_name():
+    rows = [
+        {"run": f"a/{lr}", "set": name, "loss": loss * lr, "swept": [f"lr={lr}"]}
+        for lr in (1, 2)
+        for name, loss in (("train", 1), ("test", 5))
+    ]
+    assert as_text(of_metrics(rows)).rows[3] == ["test", "2", "10", "2"]
+    assert finding(of_metrics(rows)) == "measure-1 at lr=1: for train, loss is 1."
+    assert marks(drawn(of_metrics(rows), "it-lr")[0])["test"] == [(1, 5, 5, 5), (2, 10, 10, 10)]
 
 
 def test_a_swept_keys_plot_has_sd_bars_and_the_baseline_across():

@@ -10,6 +10,7 @@ from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
 
 from leaklab.files.display import percent
+from leaklab.report.figures import rounded
 from leaklab.report.sweeps import number
 from leaklab.report.table import Column, Label, Measure, Rows
 
@@ -32,26 +33,24 @@ def fit_axis(axes: "Axes", values: Sequence[float], *, log: bool | None = None) 
     """By default the x axis is logarithmic if the values span widely, and that spaces them more evenly."""
     from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-    def widest_gap(places: Sequence[float]) -> float:
-        return max(right - left for left, right in pairwise(places)) / (places[-1] - places[0])
+    def gaps(places: Sequence[float]) -> list[float]:
+        return [(right - left) / (places[-1] - places[0]) for left, right in pairwise(places)]
 
     ordered = sorted(set(values))
-    low, high = ordered[0], ordered[-1]
-    if log or (
-        log is None and 0 < 8 * low <= high and widest_gap([*map(math.log, ordered)]) < widest_gap(ordered)
-    ):
+    low, high, is_fitted = ordered[0], ordered[-1], log is None
+    if log is None:
+        log = 0 < 8 * low <= high and max(gaps([*map(math.log, ordered)])) < max(gaps(ordered))
+    if log:
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 30 * low else (1,)))
         axes.xaxis.set_minor_locator(NullLocator())
         axes.xaxis.set_major_formatter("{x:,g}")
-        if log is None and len(ordered) <= 4:
-            axes.set_xticks(
-                ordered, [f"{value:,.4g}" if value < 1000 else f"{value:,.0f}" for value in ordered]
-            )
-    elif high > 1 and all(value == int(value) for value in ordered):
-        axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True))
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(nbins=5, steps=[1, 2, 5, 10]))
+        are_whole = all(value == int(value) for value in ordered)
+        axes.xaxis.set_major_locator(MaxNLocator(nbins=5, steps=[1, 2, 5, 10], integer=are_whole))
+    # A few values that stand well apart are the ticks.
+    if is_fitted and min(gaps([*map(math.log, ordered)] if log else ordered), default=1) > 0.2:
+        axes.set_xticks(ordered, map(rounded, ordered))
 
 
 def clipped(name: str) -> str:

@@ -13,6 +13,10 @@ def as_written(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
+def rounded(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
+
+
 def grouped(count: float) -> str:
     return f"{count:,}"
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from leaklab.report.figures import last_part, mean_and_sd
+from leaklab.files.display import spoken
+from leaklab.report.figures import first_setting, last_part, mean_and_sd, rounded
 from leaklab.report.table import Column, Label, Measure, Row, Rows, Table, TableRecord, branch_of, sections
 
 SEED = "seed"
@@ -34,22 +35,32 @@ def table_of(record: TableRecord) -> Table:
 def _table_of_metrics(record: TableRecord) -> Table:
     """For a stage that has no table of its own."""
 
-    def figure(value: float) -> str:
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
-
     def is_numeric(key: str) -> bool:
         return all(row.get(key) is None or type(row[key]) in (int, float) for row in record["rows"])
 
     def finding(rows: Rows) -> str:
-        figures = [(key, mean_and_sd([row.get(key) for row in rows], figure)) for key in measured[:3]]
-        said = ", ".join(f"{key} is {text}" for key, text in figures if text)
-        return f"{said}." if said else ""
+        seeds = first_setting(rows, *apart)
+        figures = [(key, mean_and_sd([row.get(key) for row in seeds], rounded)) for key in measured[:3]]
+        said = ", ".join(f"{spoken(key)} is {text}" for key, text in figures if text)
+        return "".join(f"for {seeds[0].get(key)}, " for key in apart) + f"{said}." if said else ""
 
     measured = [*filter(is_numeric, record["metrics"])]
+    # A point may have several rows, as for several sets of items. Their first name that differs labels them.
+    own = grouped_by(record["rows"], lambda row: tuple(row.get("swept", ())))[0]
+    names = (
+        key for key, value in own[0].items() if isinstance(value, str) and key not in ("run", "fingerprint")
+    )
+    apart = [key for key in names if len({row.get(key) for row in own}) == len(own) > 1][:1]
     columns = [
-        Measure(key, key, figure) if key in measured else Column(key, key) for key in record["metrics"]
+        *(Label(spoken(key).capitalize(), key) for key in apart),
+        *(
+            Measure(heading, key, rounded) if key in measured else Column(heading, key)
+            for key in record["metrics"]
+            if key not in apart and (heading := spoken(key).capitalize())
+        ),
+        Column("Run", "run", last_part),
     ]
-    return Table(record["name"], record["name"], [*columns, Column("Run", "run", last_part)], finding=finding)
+    return Table(record["name"], record["name"], columns, finding=finding)
 
 
 def swept(row: Row) -> dict[str, str]:

@@ -43,24 +43,14 @@ def check_report(
 
     page, kind = page_path(out), "an earlier audit's" if is_audit else "an earlier report's"
     check_output(page, flag, f"{kind} page", force=force, is_own=is_own_page)
-    if page == out:
-        return
-    for path in (path for name in names for path in _export_paths(name)):
-        check_output(
-            out / path,
-            flag,
-            f"{kind} table",
-            force=force,
-            is_own=lambda own: page.exists() and is_export(own),
-        )
-    for path in map(_figure_path, plots):
-        check_output(
-            out / path,
-            flag,
-            f"{kind} plot",
-            force=force,
-            is_own=lambda own: page.exists() and is_own_pdf(own),
-        )
+
+    def is_own_export(path: Path) -> bool:
+        return page.exists() and (is_own_pdf if path.suffix == ".pdf" else is_export)(path)
+
+    tables = (path for name in names for path in _export_paths(name))
+    for path in (*tables, *map(_figure_path, plots)) if page != out else ():
+        what = "plot" if path.suffix == ".pdf" else "table"
+        check_output(out / path, flag, f"{kind} {what}", force=force, is_own=is_own_export)
 
 
 def _export_paths(name: str) -> tuple[Path, Path]:
