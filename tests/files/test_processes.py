@@ -99,6 +99,7 @@ def test_a_worker_ends_with_a_killed_process(is_gone_first):
 
 def test_an_interrupt_ends_the_processes_started_inside_and_no_others():
     spawner = f"import subprocess, sys; p = subprocess.Popen([sys.executable, '-c', {SLEEPER!r}]); p.wait()"
+    spawner += "; import time; time.sleep(60)"  # or it would end by itself if its child is stopped first
     with started(SLEEPER) as (earlier, _):
         with pytest.raises(KeyboardInterrupt), ending_children():
             child = subprocess.Popen([sys.executable, "-c", spawner], stdout=subprocess.PIPE)

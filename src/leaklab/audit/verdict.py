@@ -7,9 +7,7 @@ from leaklab.audit.checks import CHECKS
 from leaklab.audit.evidence import Evidence
 from leaklab.audit.inflation import Inflation, against_matched, against_peers, against_references
 from leaklab.audit.matching import Matching, match
-from leaklab.stats.verdicts import FALSE_ALARMS, FLAGGED, INCONCLUSIVE, NO_EVIDENCE
-
-PRIMARY_SHARE = 0.7
+from leaklab.stats.verdicts import FALSE_ALARMS, FLAGGED, INCONCLUSIVE, NO_EVIDENCE, PRIMARY_SHARE
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ from leaklab.holdout.rounds import (
 from leaklab.holdout.splitting import dealt, items_in, part_sizes, units_of
 from leaklab.holdout.store import CONTROLS
 from leaklab.stats.intervals import wilson
+from leaklab.stats.verdicts import FALSE_ALARMS, PRIMARY_SHARE
 
 DEFAULT_BUDGET = 10
 _TELLING_SHARE = 0.9  # of answers in one position, at which a model scores by position alone
@@ -109,9 +110,7 @@ def _margin(items: int) -> float:
 
 
 def _parts(rounds: Sequence[Round], controls: int) -> list[Part]:
-    from leaklab.audit.verdict import PRIMARY_SHARE
     from leaklab.stats.comparing import detectable_gap
-    from leaklab.stats.verdicts import FALSE_ALARMS
 
     parts = []
     for each in rounds:
