@@ -156,18 +156,23 @@ class Plan:
             *(each.plan.__module__ for each in shown),
         ]
         job = self.job(stage, "tables", config, modules=modules, files=files)
-        return self.add(
-            replace(job, output=Path(job.output).parent.as_posix(), command=repro_command(self.params, stage))
+        params = (
+            self.params
+            if stage == REPORT.name
+            else replace(self.params, overrides=self._changes(stage), edits={})
         )
+        return self.add(
+            replace(job, output=Path(job.output).parent.as_posix(), command=repro_command(params, stage))
+        )
+
+    def _changes(self, stage: str) -> list[str]:
+        """The overrides that can change that experiment's figures."""
+        read = [key for each in experiment_of(stage).with_earlier() for key in _keys(each.settings)]
+        return [each for each in self.params.all_overrides if is_within(each, read)]
 
     def departures(self, stage: str, own: Sequence[str]) -> list[str]:
         """The profile's `own` lines describe it unchanged, so any overrides that matter are listed first."""
-        experiment = experiment_of(stage)
-        related = [
-            each for each in experiments() if each is experiment or each.section.name in experiment.builds_on
-        ]
-        read = set().union(*(_keys(each.settings) for each in related))
-        changes = [each for each in self.params.all_overrides if is_within(each, read)]
+        changes = self._changes(stage)
         changes += [f"--benchmark {Path(self.params.benchmark).name}"] if self.params.benchmark else []
         return [*changes_note(changes), *own]
 
@@ -235,7 +240,6 @@ def make_plan(project: Path, params: Params) -> Plan:
 def replanned(plan: Plan, experiment: Experiment, swept: Sequence[str]) -> Plan:
     """One experiment's jobs, and those that it builds on, with more overrides."""
     own = Plan(plan.project, plan.params, plan, swept)
-    for each in experiments():
-        if each is experiment or each.section.name in experiment.builds_on:
-            each.plan(own)
+    for each in experiment.with_earlier():
+        each.plan(own)
     return own

@@ -157,6 +157,10 @@ class Experiment:
     def tables_job(self) -> str:
         return f"{self.stages[-1].name}/tables"
 
+    def with_earlier(self) -> list["Experiment"]:
+        """Those that it builds on, and then itself."""
+        return [*(each for each in experiments() if each.section.name in self.builds_on), self]
+
 
 @dataclass
 class ReportConfig:
