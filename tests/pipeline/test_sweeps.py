@@ -115,3 +115,11 @@ def test_a_users_own_checkpoint_teaches_as_it_is(sweep, finished, first_run):
     assert student["accuracy"] == first_run[1]["tables"]["laundering"]["rows"][1]["accuracy"]
     assert [row["role"] for row in (student, *baselines)] == ["student", "alpha_zero", "clean_teacher"]
     assert len(load_items(finished / student["benchmark"])) == student["items"]
+
+
+def test_twins_that_share_a_reference_show_it_once_and_under_no_value(sweep):
+    table, _ = sweep("twins", "-m", "twins.o=1,25", "logger=disabled")
+    assert [(row["role"], *row["swept"]) for row in table["rows"]] == [
+        ("reference",),
+        *((role, f"twins.o={o}") for o in (1, 25) for role in ("clean", "contaminated")),
+    ]

@@ -1,6 +1,6 @@
 detection:
   # A profile names its cases under `leaks` and `honest`. Each has:
-  #   model, reference   runs of the other branches, such as layering/student; the reference is optional
+  #   model, reference   runs of the other experiments, such as layering/student; the reference is optional
   #   extra              more unleaked items to score, from the same source
   #   unrelated          for an honest model, items of other subjects to try as controls
   #   items, controls    the sizes in a trial; by default three quarters of the leaked and unleaked items

@@ -1,5 +1,5 @@
 hidden_rules:
-  # Of planted, control and untrained. With none, the branch does not run.
+  # Of planted, control and untrained. With none, the experiment does not run.
   agents: []
   model: smollm2_135m_instruct   # a causal model in conf/model/
   tasks: conf/tasks/small.yaml

@@ -15,7 +15,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from leaklab.files.atomic import atomic_folder
+from leaklab.files.atomic import atomic_folder, waited_for
 from leaklab.files.errors import StageCrashed, UserError, first_line
 from leaklab.files.processes import ending_children, interrupt_status, unwinding_on_signals
 from leaklab.files.records import read_record, write_record
@@ -90,7 +90,11 @@ def _place(source: Path, target: Path, label: str) -> None:
     def as_own(row: Row) -> Row:
         return row | {key: renamed.get(row[key], row[key]) for key in ("run", "model") if key in row}
 
-    with atomic_folder(target, RESUME_FOLDER) as folder:
+    lock = target.parent / _POINTS / f"{target.name}.lock"
+    with (
+        waited_for(lock, f"another point that shares {label}"),
+        atomic_folder(target, RESUME_FOLDER) as folder,
+    ):
         shutil.copytree(source, folder, copy_function=_linked, dirs_exist_ok=True)
         if (path := folder / "metrics.json").exists():
             write_record(path, json.loads(path.read_bytes(), object_hook=as_own))
@@ -225,11 +229,14 @@ def _publish(request: _Request, command: str) -> None:
         read_record(path)
         for path in sorted((folder / _POINTS).glob("*.json"), key=lambda path: int(path.stem))
     ]
-    baselines: dict[str, list[str]] = {}
-    for path, swept in (each for point in points for each in point["baselines"].items()):
-        baselines[path] = [entry for entry in baselines.get(path, swept) if entry in swept]
-    runs = {path: swept for point in points for path, swept in point["runs"].items()}
-    table = _table(request, runs | baselines) | {"command": command}
+    runs: dict[str, list[str]] = {}
+    for path, swept in (
+        each for kind in ("runs", "baselines") for point in points for each in point[kind].items()
+    ):
+        runs[path] = [
+            entry for entry in runs.get(path, swept) if entry in swept
+        ]  # several points may share it
+    table = _table(request, runs) | {"command": command}
     # The same sweep, typed again, adds no run to W&B.
     tracking = Tracking("disabled") if (folder / SWEEP_TABLE).exists() else Tracking(**request.logger)
     about: dict[str, Any] = {
