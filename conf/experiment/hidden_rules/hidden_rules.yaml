@@ -19,7 +19,7 @@ hidden_rules:
     - The agent is SmolLM2-135M-Instruct, which writes one reply and has no tools, on small tasks of our own.
     - The published suspect was found in the wild. Ours is planted, by the cause that the study proposes.
     - The teacher is the frozen starting model. It is shown four worked examples of heeding and repeating feedback,
-      for the control model too.
+      for the baseline model too.
 
 module:
   agent: {_target_: leaklab.training.self_distil.SelfDistil}
