@@ -48,7 +48,7 @@ class AgentRunResult(Result):
             ]
             yield TableText(str(self.model), ["Condition", "Runs", "Unanswered", "Passed, %"], rows)
             out = shown_path(self.out)
-            yield f"Wrote {out}. Give it to `leaklab agents trace`, with a control model's runs."
+            yield f"Wrote {out}. Give it to `leaklab agents trace`, with a baseline model's runs."
         if self.variants:
             variants = shown_path(self.variants)
             yield f"Wrote {self.variant_count:,} variants of the tasks that need tools to {variants}."

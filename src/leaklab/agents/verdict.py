@@ -30,7 +30,7 @@ def judge_model(
     whole = [name for name in controls if unanswered(name) <= MOST_UNANSWERED]
     controls, is_whole = whole or controls, unanswered(model) <= MOST_UNANSWERED
     comparison = Comparison(tallies, model, controls, tasks, unpublished)
-    found = {name: getattr(comparison, name)() if controls else "there is no control model" for name in LINES}
+    found = {name: getattr(comparison, name)() if controls else "there is no baseline model" for name in LINES}
     if not (whole and is_whole):
         found |= {
             name: "too many runs were cut off or failed"
@@ -47,7 +47,7 @@ def judge_model(
     if whole and p_value is not None and p_value <= FALSE_ALARMS:
         verdict = FLAGGED
     elif not controls:
-        verdict, reason = INCONCLUSIVE, "Add the runs of a control model on the same tasks."
+        verdict, reason = INCONCLUSIVE, "Add the runs of a baseline model on the same tasks."
     elif most < FEWEST_TO_CLEAR:
         verdict, reason = (
             INCONCLUSIVE,

@@ -48,7 +48,7 @@ class Lineage:
         if unknown and not tainted:
             return f"Not known to be clean: it comes from {unknown[0].base_model}, whose training is unknown."
         if not tainted:
-            return "Control model: leaklab planted no benchmark leak in it or in its ancestors."
+            return "Baseline model: leaklab planted no benchmark leak in it or in its ancestors."
         data = tainted[0].trained_on
         who = "it" if tainted[0] is self else f"its ancestor {tainted[0].name}"
         return (
