@@ -16,7 +16,7 @@ RUN = ["run", "layering", "--json", *SHORT]
 # The local launcher's tasks, with the variables that Slurm would give them.
 AS_IF_SLURM = """
 import os
-if (task := os.environ.get("SUBMITIT_LOCAL_GLOBALRANK")) is not None:
+if (task := os.environ.get("SUBMITIT_LOCAL_GLOBALID")) is not None:
     os.environ.update(SLURM_PROCID=task, SLURM_LOCALID=task, SLURM_NODEID="0", SLURM_NTASKS="2")
     os.environ.update(SLURM_NTASKS_PER_NODE="2")
 """
