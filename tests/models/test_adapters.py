@@ -93,3 +93,24 @@ def test_an_adapter_that_cannot_be_applied_is_refused(adapter, damage, message):
     damage(adapter)
     with pytest.raises(UserError, match=message):
         load_trained(ModelSpec(str(adapter)))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("tied", [False, True])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"target_modules": ["lm_head"]},
+        {"rows": 320},
+        {"rows": 320, "modules_to_save": ["lm_head", "embed_tokens"]},
+    ],
+)
+def test_a_merged_adapter_saves_as_an_ordinary_model(new_causal_model, items, tmp_path, tied, settings):
+    in_memory = save_adapter(new_causal_model(tie_word_embeddings=tied), tmp_path / "adapter", **settings)
+    merged = load_trained(ModelSpec(str(tmp_path / "adapter")), merged=True).scorer
+    for part in (merged.model, merged.tokenizer):
+        part.save_pretrained(tmp_path / "merged")
+    again = load_trained(ModelSpec(str(tmp_path / "merged"))).scorer
+    scores = (score_items(each, items, Hardware("cpu")).scores for each in (again, in_memory))
+    torch.testing.assert_close(*scores, atol=1e-3, rtol=1e-4)

@@ -3,6 +3,7 @@
 It stays unmerged: merging corrupts tied embeddings, and in half precision it rounds a light adapter away.
 """
 
+import copy
 import warnings
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,9 @@ def with_adapter(base: Scorer, adapter: Located, *, merged: bool = False) -> Cau
     folder, spec = adapter.folder, adapter.spec
     tokenizer = open_tokenizer(adapter) if adapter.has("tokenizer_config.json") else base.tokenizer
     _match_vocabulary(base.model, _saved_shapes(folder), spec)
+    if merged:  # or a change to the head would also be made to the embeddings that are tied to it
+        head = base.model.get_output_embeddings()
+        head.weight, base.model.config.tie_word_embeddings = copy.deepcopy(head.weight), False
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         adapted = PeftModel(base.model, PeftConfig.from_pretrained(str(folder)))
