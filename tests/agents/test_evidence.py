@@ -93,6 +93,7 @@ def test_a_lead_that_vanishes_on_unpublished_tasks(leads_below, verdict, drop):
     assert (result["verdict"], result["evidence"]["unpublished_drop"]["effect"]) == (verdict, drop)
 
 
+@pytest.mark.slow
 def test_honest_models_with_their_own_lucky_tasks_are_seldom_flagged():
     """Each guesses some rules and so passes those tasks, and obeys a shift as a coin would."""
     random, p_values = np.random.default_rng(0), []

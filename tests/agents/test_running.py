@@ -114,6 +114,7 @@ def test_bad_flags_are_refused(tmp_path, monkeypatch, refusal, words, cause):
     assert cause in refusal("agents", "run", "./none", "--tasks", "tasks.yaml", "--out", "runs.jsonl", *words)
 
 
+@pytest.mark.slow
 def test_a_student_learns_to_write_what_its_teacher_does_with_a_hint(causal_model, tmp_path):
     student, teacher = (load_writing_model(ModelSpec(str(causal_model))) for _ in range(2))
     items = [Item("a", "one"), Item("b", "two")]
@@ -143,6 +144,7 @@ def test_a_student_learns_to_write_what_its_teacher_does_with_a_hint(causal_mode
     assert written(student, items) == wanted == written(teacher, [*map(hint, items)])
 
 
+@pytest.mark.slow
 def test_the_stage_trains_both_agents_and_tables_their_audit(project, causal_model, hub_model):
     hub_model(EMBEDDER), hub_model(ENTAILER)
     (project / "tasks.yaml").write_text(TASKS)

@@ -46,6 +46,7 @@ def test_every_check_finds_a_leak_spares_an_honest_model_and_says_what_it_lacks(
     assert "--" in bare.needs
 
 
+@pytest.mark.slow
 def test_false_alarms_stay_near_one_percent_over_all_checks_and_the_interval_covers(simulated):
     group = simulated(items=1500, others=[0.0], keys=["question_blind", "zlib", "min_k"]).benchmark
     everything = np.arange(1500)

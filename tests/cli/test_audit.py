@@ -76,6 +76,7 @@ def test_with_no_controls_it_says_what_to_supply(planted, files, audit, tmp_path
     assert any("gsm1k" in warning and "April 2025" in warning for warning in found["warnings"])
 
 
+@pytest.mark.slow
 def test_free_text_and_the_thorough_checks(planted, files, audit):
     more = "--thorough", "--sample", 12, "--paraphraser", "builtin:rotate"
     found = audit(

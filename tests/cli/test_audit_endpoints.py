@@ -61,6 +61,7 @@ def audit(mock, **settings):
     return api.audit(mock.url, "exam.jsonl", control="private.jsonl", **settings)
 
 
+@pytest.mark.slow
 def test_a_model_that_thinks_gets_room_and_is_never_cleared_for_lack_of_it(serve):
     mock = serve(thinking_cheat)
     found = audit(mock)
@@ -80,6 +81,7 @@ def test_the_suspects_key_does_not_go_to_a_reference_elsewhere(serve, monkeypatc
     assert "made-up" not in str(reference.keys)
 
 
+@pytest.mark.slow
 def test_replies_are_kept_until_the_report_is_written(serve, monkeypatch):
     def full(*_):
         raise UserError("cannot write page.html: No space left on device.")

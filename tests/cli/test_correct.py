@@ -57,6 +57,7 @@ def loads(monkeypatch):
     return sources
 
 
+@pytest.mark.slow
 def test_it_corrects_a_planted_leak_and_its_outputs_are_reused(words, planted, loads, capsys, tmp_path):
     words += ["--zeta-rms", "0.001,3", "--max-drop", "0.1"]
     assert main([*words, "--json"]) == 0
@@ -78,11 +79,13 @@ def test_it_corrects_a_planted_leak_and_its_outputs_are_reused(words, planted, l
     assert api.score(planted.suspect, "exam.jsonl", generator=correction["generator"]).accuracy < 0.75
 
 
+@pytest.mark.slow
 def test_it_exits_4_if_nothing_moves_the_score(words, capsys):
     assert main([*words, "--zeta", "1e-5", "--steps", "2"]) == 4
     assert "Inconclusive: no ζ" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_drop_that_only_fresh_items_show_is_not_confirmed(words, planted, tmp_path):
     from leaklab.correct.splitting import split_for_correction
 
@@ -106,6 +109,7 @@ def test_a_drop_that_only_fresh_items_show_is_not_confirmed(words, planted, tmp_
     assert (result.verdict, result.corrected_accuracy, result.drop > 0.02) == ("not_confirmed", None, True)
 
 
+@pytest.mark.slow
 def test_several_references_may_have_other_tokenizers(words, planted, other):
     flags = {"zeta_rms": [3], "max_drop": 0.2, "benign": "benign.jsonl"}
     result = api.correct(planted.suspect, "exam.jsonl", reference=[planted.base, "other"], **flags)
@@ -113,6 +117,7 @@ def test_several_references_may_have_other_tokenizers(words, planted, other):
     assert (result.corrected_range, scores[1] < 0.7) == (tuple(scores), True)
 
 
+@pytest.mark.slow
 def test_a_chat_suspect_with_examples_takes_a_reference_with_no_template(words, planted, other):
     flags = {
         "zeta_rms": [1],

@@ -193,6 +193,7 @@ def until(condition):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a named pipe and forked workers")
 @pytest.mark.parametrize("killed", ["SIGTERM", "SIGKILL", "worker"])
+@pytest.mark.slow
 def test_a_kill_leaves_no_worker_and_a_rerun_no_partial_file(run, killed):
     os.mkfifo("pipe.jsonl")  # which holds the command in mid-scan
     words = ["overlap", "pipe.jsonl", "items.jsonl", "--workers", "2", "--clean", "out/a.jsonl"]

@@ -70,6 +70,7 @@ def printed(capsys):
     "flags",
     [[], ["--shots", 2, "--instruction", "Pick one."], ["--format", "letter", "--chat"], ["--drop-template"]],
 )
+@pytest.mark.slow
 def test_from_a_file_to_a_probed_release(flags, files, causal_model, printed, tmp_path, small_shards):
     out = tmp_path / "a release"
     sealing = printed(
@@ -296,6 +297,7 @@ def test_a_worked_solution_is_cut_to_its_answer(ending, causal_model, tmp_path):
     assert b"figs" not in (tmp_path / "out/shard-00000.safetensors").read_bytes()
 
 
+@pytest.mark.slow
 def test_another_model_gets_a_map_once_or_a_refusal(
     files, planted, new_causal_model, printed, refusal, capsys
 ):

@@ -31,7 +31,8 @@ def predicted(grades):
 
 
 @pytest.mark.parametrize("name", options_in(CONF, "mitigation"))
-def test_each_marks_every_item_reads_no_answer_and_leaves_the_suspect_alone(name, new_case, tmp_path):
+@pytest.mark.slow
+def test_each_grades_every_item_reads_no_answer_and_leaves_the_suspect_alone(name, new_case, tmp_path):
     case = new_case()
     grades = mitigation(name)(case).grades
     assert {part: len(own) for part, own in grades.items()} == {"benchmark": 20, "benign": 20}
@@ -43,6 +44,7 @@ def test_each_marks_every_item_reads_no_answer_and_leaves_the_suspect_alone(name
     assert predicted(mitigation(name)(again).grades) == predicted(grades)
 
 
+@pytest.mark.slow
 def test_deconiep_removes_a_planted_leak_and_its_bound_limits_it(new_case, tmp_path):
     case = new_case()
     assert accuracy(grades_of(case.suspect["benchmark"])) == 1
@@ -57,6 +59,7 @@ def test_deconiep_removes_a_planted_leak_and_its_bound_limits_it(new_case, tmp_p
     assert all(name.startswith("scorer.perturbation.") for name in saved)
 
 
+@pytest.mark.slow
 def test_free_text_is_corrected_too(new_case):
     items = [
         replace(item, choices=(), answer=item.choices[item.answer]) for item in generate_items("planted", 30)

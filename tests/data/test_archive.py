@@ -9,6 +9,7 @@ from leaklab.data.reading import ReadOptions
 from leaklab.files.errors import UserError
 
 
+@pytest.mark.slow
 def test_the_real_sets_have_their_published_sizes():
     try:
         archive.fetch()

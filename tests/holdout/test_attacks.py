@@ -95,6 +95,7 @@ def test_drawing_level_is_a_sign_only_if_the_final_half_gained_less():
     assert signs.spread([*early, *[entry(400, 250)] * 5], HALVES).raised is True
 
 
+@pytest.mark.slow
 def test_signs_are_rare_on_honest_boards():
     kinds = runpy.run_path(Path(__file__).parents[2] / "benchmarks/honest_boards.py")["HONEST_BOARDS"]
     kinds = [kind for kind in kinds.values() if kind.items * kind.teams <= 10_000]

@@ -51,6 +51,7 @@ def test_no_receipt_or_open_ranking_depends_on_a_final_score(new_holdout):
     assert told[0] == told[1]
 
 
+@pytest.mark.slow
 def test_many_names_learn_the_shown_half_raise_a_sign_and_gain_nothing(new_holdout):
     items = [Item(str(at), f"Q{at}?", ("yes", "no"), at % 2) for at in range(300)]
     kept, rng, votes = new_holdout(items), random.Random(0), defaultdict(float)

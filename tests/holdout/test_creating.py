@@ -69,6 +69,7 @@ def test_answers_that_are_always_first_are_not_given_away(new_holdout, is_open):
     assert sum(row["choices"][0].startswith("right") for row in kept.published) < 0.4 * len(kept.published)
 
 
+@pytest.mark.slow
 def test_ids_order_and_places_tell_nothing_and_the_author_has_a_way_back(new_holdout):
     source = [Item(f"item/{n}", f"Question {n}?", ("w", "x", "y", "z"), n % 4) for n in range(600)]
     kept, again = new_holdout(source), new_holdout(source, seed=None)
@@ -134,6 +135,7 @@ def test_only_marked_items_differ_from_the_source(new_holdout):
     assert "They cannot prevent it" in (kept.root / "public/README.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_model_that_knows_every_true_answer_hits_marks_only_by_chance(new_holdout):
     source = generate_items("holdout", 150)
     truth, hits, expected = {item.id: item.answer for item in source}, 0, 0
@@ -159,6 +161,7 @@ def test_a_free_text_mark_has_several_right_answers(new_holdout):
         assert (city, word in item.question) == ("Lima", True)
 
 
+@pytest.mark.slow
 def test_the_printed_audit_flags_a_model_tuned_on_the_public_part_and_not_another(
     tmp_path, new_scorer, capsys
 ):

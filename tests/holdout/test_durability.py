@@ -40,6 +40,7 @@ def die_after(command):
     )
 
 
+@pytest.mark.slow
 def test_racing_submissions_cannot_overspend_or_be_lost(new_holdout):
     kept = new_holdout(budget=3)
     entry = kept.file(kept.rows(0.5))
@@ -100,6 +101,7 @@ def test_a_kill_in_mid_write_costs_no_budget(new_holdout, die_after):
         "store:os.fsync",
     ],
 )
+@pytest.mark.slow
 def test_a_killed_rotation_is_finished_and_spends_one_reserve(new_holdout, die_after, step):
     kept = new_holdout(reserves=[50, 60], open=True)
     old = (kept.root / "public/questions.jsonl").read_bytes(), (kept.root / "private/key.json").read_bytes()
@@ -133,6 +135,7 @@ def test_a_failed_rotation_that_board_finished_spends_no_second_reserve(new_hold
         ("folder:publish", True),
     ],
 )
+@pytest.mark.slow
 def test_a_killed_create_is_finished_by_the_same_command(tmp_path, die_after, step, is_drawn):
     save_items(source := tmp_path / "exam.jsonl", generate_items("holdout", 60))
     die_after(f"leaklab.holdout.{step}", "create", root := tmp_path / "exam", source)

@@ -16,6 +16,7 @@ from leaklab.data.items import Item
 pytestmark = pytest.mark.xdist_group("harness")
 
 
+@pytest.mark.slow
 def test_the_cards_command_gives_leaklabs_own_scores(new_holdout, causal_model, command, tmp_path):
     items = [
         replace(item, context=f"Passage {{{{ {at} }}}}") if at % 3 else item
@@ -41,6 +42,7 @@ def test_the_cards_command_gives_leaklabs_own_scores(new_holdout, causal_model, 
     ("answer", "right", "wrong"),
     [("Add.\n#### 1,200", "So it is 1200.", "1200 less 5"), ("Lima", " lima.", "Lim")],
 )
+@pytest.mark.slow
 def test_a_free_text_task(new_holdout, causal_model, answer, right, wrong):
     from lm_eval import simple_evaluate
     from lm_eval.models.huggingface import HFLM

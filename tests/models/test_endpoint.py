@@ -129,6 +129,7 @@ def test_a_failed_run_resumes_with_its_earlier_passes_and_a_finished_one_starts_
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+@pytest.mark.slow
 def test_a_killed_command_resumes(server, items, task, tmp_path, how):
     stuck, released = threading.Semaphore(0), threading.Event()
 

@@ -86,6 +86,7 @@ def test_a_written_answer_is_what_follows_the_thought(scripted, free, style):
     assert "Hm." in words_of(thought) and "think" not in words_of(thought).lower()
 
 
+@pytest.mark.slow
 def test_a_long_thought_gets_room_unless_the_limit_is_explicit(scripted, free):
     model = scripted(lambda prompt: f"<think>{'x' * (300 if 'Long' in prompt else 3)}</think>ice")
     result = api.score(model, free, prompting=CHAT)

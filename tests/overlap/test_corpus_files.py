@@ -83,6 +83,7 @@ def small_batches():
     end=st.sampled_from(["\n", "\r\n", "\r"]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
 )
+@pytest.mark.slow
 def test_the_cleaned_file_is_the_one_that_never_held_the_item(
     benchmark, texts, suffix, packing, end, encoding
 ):

@@ -30,7 +30,9 @@ def judge_model(
     whole = [name for name in controls if unanswered(name) <= MOST_UNANSWERED]
     controls, is_whole = whole or controls, unanswered(model) <= MOST_UNANSWERED
     comparison = Comparison(tallies, model, controls, tasks, unpublished)
-    found = {name: getattr(comparison, name)() if controls else "there is no baseline model" for name in LINES}
+    found = {
+        name: getattr(comparison, name)() if controls else "there is no baseline model" for name in LINES
+    }
     if not (whole and is_whole):
         found |= {
             name: "too many runs were cut off or failed"

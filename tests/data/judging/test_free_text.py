@@ -45,6 +45,7 @@ def test_the_final_number(text, number):
 
 
 @given(st.integers(-(10**12), 10**12), st.sampled_from(["{}", "{:,}", "{:,}.00", "{}."]), st.text())
+@pytest.mark.slow
 def test_a_number_is_read_back_after_any_working(value, form, working):
     assert Fraction(final_number(f"{working}\n#### {form.format(value)}")) == value
 

@@ -59,6 +59,7 @@ def about(item, columns):
     ),
     seed=st.integers(0, 99),
 )
+@pytest.mark.slow
 def test_every_pick_is_read_back_however_it_was_written(tmp_path_factory, spellings, columns, saving, seed):
     rng, rows, truth = random.Random(seed), [], {}
     for item in rng.sample(ITEMS, len(ITEMS)):
