@@ -146,9 +146,10 @@ def on_first_rank(hardware: Hardware, work: Callable[[], T]) -> T | None:
     """Under a launcher only the first rank runs `work`. The others share its `on_every_rank` calls."""
     if not launcher() or _group.orders:
         return work()
+    _require_launched_for(hardware)
+    _tune_rank()
     from torch import distributed
 
-    _require_launched_for(hardware)
     with _working(hardware):
         _group.orders = distributed.new_group(backend="gloo", timeout=_LONGEST_WAIT)
     try:
@@ -176,6 +177,11 @@ def _order(call: Callable[[], Any] | None) -> Callable[[], Any] | None:
             raise
         sys.exit(1)  # the first rank has stopped, and says why
     return sent[0]
+
+
+def _tune_rank() -> None:
+    tune_process()
+    os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")  # DDP warns when it finds no unused weights
 
 
 def _require_launched_for(hardware: Hardware) -> None:
@@ -207,7 +213,7 @@ def main(folder: Path) -> int:
     """The life of each rank that `on_every_rank` asks for. The first to fail says why."""
     end_with(parent := int(os.environ[_PARENT]))
     os.environ[_PARENT] = str(os.getpid())
-    tune_process()
+    _tune_rank()
     try:
         with unwinding_on_signals(), reporting_full_disk(), (folder / "call").open("rb") as call:
             sys.path[:] = pickle.load(call)
