@@ -41,6 +41,7 @@ _EXPECTED_WARNINGS = (
     ".*exists and is not empty",  # the resume folder
     ".*LeafSpec.*",
     "predict returned None",
+    "Couldn't infer the batch indices",  # shards are written in order
     ".*in eval mode at the start of training",  # a frozen model
     ".*available but not used",
     ".*sync_dist=True",  # what is logged is already that of all ranks
