@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from leaklab import api
-from leaklab.pipeline.dvc_files import outdated_entries, resolve
+from leaklab.pipeline.dvc_files import adopted, outdated_entries, resolve
 from leaklab.pipeline.params import as_overrides, read_params
 from leaklab.pipeline.plan import make_plan
 from leaklab.pipeline.stage import read_job
@@ -109,3 +109,34 @@ def test_a_folder_works_without_git(tmp_path, monkeypatch, command):
     assert not (tmp_path / ".git").exists()
     command("dvc", "repro", "data", cwd=tmp_path)
     assert (tmp_path / "outputs/smoke/data/main/sets.json").exists()
+
+
+def test_a_new_argument_of_a_part_can_be_written_in_params_yaml(project, edit):
+    edit(project / "params.yaml", "loss: mse", "loss: mse\noptimizer: {eps: 0.001}")
+    assert resolved(project).parts.optimizer["eps"] == 0.001
+
+
+def test_an_experiment_is_refused_while_params_yaml_shows_an_outdated_value(project, edit, monkeypatch):
+    edit(project / LAYERING, "alpha: 1.0", "alpha: 0.6")
+    with monkeypatch.context() as patched, pytest.raises(api.UserError, match="dvc repro resolve"):
+        patched.setenv("DVC_EXP_BASELINE_REV", "abc")
+        resolve(project)
+    resolve(project)
+    monkeypatch.setenv("DVC_EXP_BASELINE_REV", "abc")
+    edit(project / "params.yaml", "alpha: 0.6", "alpha: 1.0")
+    assert resolved(project).alpha == 1
+
+
+def test_a_refused_run_keeps_what_was_edited_while_it_ran(project, edit):
+    plan = make_plan(project, read_params(project).changed(None, ["size=7"]))
+    with pytest.raises(api.UserError), adopted(plan):
+        edit(project / "params.yaml", "seed: 0", "seed: 5")
+        edit(project / "dvc.yaml", "stages:\n", "stages:\n  mine: {cmd: 'true'}\n")
+        raise api.UserError("refused")
+    assert shown(project)["seed"] == 5 and "mine" in (project / "dvc.yaml").read_text(encoding="utf-8")
+
+
+def test_options_and_paths_that_a_user_gives_in_dvc_yaml_are_no_reason_to_rewrite_it(project, edit):
+    output = "- outputs/${profile}/data/${key}\n"
+    edit(project / "dvc.yaml", output, output[:-1] + ": {push: false}\n        - outputs/${profile}/own\n")
+    assert outdated_entries(project) == {}

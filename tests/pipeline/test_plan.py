@@ -181,3 +181,24 @@ def test_an_edit_of_leaklabs_code_changes_only_the_stages_that_can_feel_it(
     assert {
         job.stage for label, job in jobs(project, benchmark=benchmark).items() if job != before[label]
     } == affected
+
+
+def test_a_teacher_from_the_pipelines_own_outputs_counts_by_its_contents(project):
+    (folder := project / "outputs/smoke/layering/student/model").mkdir(parents=True)
+    overrides, found = ["teacher_checkpoint=outputs/smoke/layering/student/model"], []
+    for weights in ("one", "two"):
+        (folder / "model.safetensors").write_text(weights)
+        found.append(jobs(project, overrides=overrides)["placement/teacher"].digests)
+    assert found[0] != found[1]
+
+
+@pytest.mark.parametrize("target", ["own_library.Loss", "own_library.losses.Loss.make"])
+def test_an_edit_behind_any_target_changes_its_jobs(project, tmp_path, monkeypatch, target):
+    (library := tmp_path / "site/own_library").mkdir(parents=True)
+    monkeypatch.syspath_prepend(library.parent)
+    (library / "__init__.py").write_text("from .losses import Loss")
+    found = []
+    for scale in (1, 2):
+        (library / "losses.py").write_text(f"class Loss: scale = {scale}")
+        found.append(jobs(project, overrides=[f"loss._target_={target}"])["layering/student"].digests)
+    assert found[0] != found[1]

@@ -46,6 +46,7 @@ def test_a_sweep_crosses_stages_and_runs_no_point_twice(sweep, finished, first_r
     other, ran = sweep("deconiep", "-m", "mitigation.steps=4", "zeta=0.5,0.1", "twins.o=3")
     assert ran == ["deconiep"]
     assert other["rows"][1]["rc"] == ours[1]["rc"]
+    (finished / "sweeps/layering-failed").mkdir()
     page = Path(api.report(sorted(finished.glob("sweeps/*"))).page).read_text(encoding="utf-8")
     assert table["name"] in page and other["name"] in page
 

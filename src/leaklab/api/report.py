@@ -1,5 +1,6 @@
 """Write stored tables as one HTML page, and as CSV, LaTeX and PDF."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from leaklab.files.display import Block, Result
 from leaklab.files.errors import UserError
 from leaklab.files.paths import full_path, shown_path, user_path
 from leaklab.pipeline.params import read_params
-from leaklab.pipeline.project import SWEEP_TABLE, find_project, outputs_folder, require_project
+from leaklab.pipeline.project import SWEEP_TABLE, SWEEPS_FOLDER, find_project, outputs_folder, require_project
 from leaklab.report.table import TableRecord
 
 
@@ -58,8 +59,11 @@ def report(
         raise UserError("the list of folders is empty. Name a sweep, outputs/PROFILE or a folder of tables.")
     found = {home: _tables(home) for home in homes}
     for home, own in found.items():
-        # A pattern such as sweeps/* also matches their last report.
-        if not own and not (any(found.values()) and (home / "report.html").is_file()):
+        # A pattern such as sweeps/* also matches their last report, and any sweep that failed.
+        if not own and any(found.values()) and home.parent.name == SWEEPS_FOLDER.name:
+            if not (home / "report.html").is_file():
+                print(f"leaklab: leaving out {home.name}, which did not finish.", file=sys.stderr)
+        elif not own:
             name = homes[home] or home
             raise UserError(
                 f"{name} holds no tables. Run `leaklab repro`, or name outputs/PROFILE or a sweep."

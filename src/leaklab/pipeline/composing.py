@@ -101,7 +101,7 @@ class Composer:
 
     def _picks_file(self, override: str) -> bool:
         group = override.partition("=")[0].lstrip("+~").partition("@")[0]
-        return bool(options_in(self.conf, group)) and not isinstance(parsed(override).value(), dict)
+        return bool(options_in(self.conf, group)) and isinstance(parsed(override).value(), str | list)
 
     def _file(self, path: str) -> Values:
         found = self._repository.load_config(path)
@@ -139,6 +139,9 @@ class Composer:
             for key in values:
                 if key not in self.keys:
                     raise UnknownKey(key)
+            for name in values["module"] if isinstance(values.get("module"), dict) else ():
+                if name not in self._defaults["module"]:
+                    raise UnknownKey(f"module.{name}")
         return values
 
     def settings(self, kind: type[T], overrides: Iterable[str]) -> T:
@@ -246,6 +249,10 @@ def config_errors(conf: Path = Path("conf")) -> Iterator[None]:
     except yaml.YAMLError as error:
         raise UserError(f"a file in conf/ is not valid YAML: {' '.join(str(error).split())}") from error
     except (HydraException, OmegaConfBaseException) as error:
+        if unlisted := re.match(r"Could not override '([^']+)'", str(error)):
+            raise UserError(
+                f"conf/config.yaml does not list `{unlisted[1]}`. Write +{unlisted[1]}=..., with the plus."
+            ) from error
         if in_file := re.match(r"In '([^']+)': \w+ raised while composing config:\s*(.*)", str(error)):
             raise UserError(f"conf/{in_file[1]}.yaml: {in_file[2]}.") from error
         cause = error if isinstance(error, OmegaConfBaseException) else error.__cause__

@@ -23,8 +23,13 @@ _UNFOLLOWED = (
     # Libraries that a `_target_` may name.
     "torch",
     "pytorch_lightning",
+    "lightning",
     "transformers",
 )
+
+
+def _package(module: str) -> str:
+    return module.partition(".")[0]
 
 
 def _module_file(module: str, roots: Iterable[Path]) -> Path | None:
@@ -73,29 +78,26 @@ class CodeDigests:
         self.of = cache(self._digest)
 
     def _read_module(self, module: str, is_named: bool) -> tuple[str, tuple[str, ...]]:
-        """A user's module is followed within the pipeline folder, and only one that is named outside it."""
+        """Outside leaklab and the pipeline folder, only a package that `is_named` is followed."""
         roots = [self._project, *map(Path, sys.path if is_named else ())]
-        path = _module_file(module, [_PACKAGE_ROOT] if module.split(".")[0] == "leaklab" else roots)
+        path = _module_file(module, [_PACKAGE_ROOT] if _package(module) == "leaklab" else roots)
         return _parsed(path.read_bytes(), path, module) if path else ("", ())
 
     def _digest(self, *modules: str) -> str:
-        """Covers the modules and all that they import from leaklab or from the pipeline folder."""
+        """Covers the modules, and all that they import from their own packages or the pipeline folder."""
         skipped = tuple(f"{each}." for each in _UNFOLLOWED if each not in READERS or each not in modules)
         found: dict[str, str] = {}
-        pending = list(modules)
+        pending, packages = list(modules), {*map(_package, modules)}
         while pending:
             module = pending.pop()
-            is_named = module in modules
+            is_ours = _package(module) == "leaklab"
             # An experiment's plan.py is like `leaklab.pipeline`.
-            is_skipped = f"{module}.".startswith(skipped) or (
-                module.startswith("leaklab.") and module.endswith(".plan")
-            )
-            if module not in found and (not is_skipped or (is_named and module.startswith("leaklab."))):
-                found[module], imported = self._read(module, is_named)
+            is_skipped = f"{module}.".startswith(skipped) or (is_ours and module.endswith(".plan"))
+            if module not in found and (not is_skipped or (is_ours and module in modules)):
+                found[module], imported = self._read(module, _package(module) in packages)
                 pending += imported
-        return hashlib.sha256(repr(sorted(each for each in found.items() if each[1])).encode()).hexdigest()[
-            :16
-        ]
+        hashes = sorted((module, digest) for module, digest in found.items() if digest)
+        return hashlib.sha256(repr(hashes).encode()).hexdigest()[:16]
 
 
 def code_digest(modules: Iterable[str], project: Path) -> str:

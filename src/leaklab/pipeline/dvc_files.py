@@ -1,7 +1,8 @@
 """Writing a plan out for DVC: its stages into dvc.yaml, its runs into params.yaml, and each job."""
 
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 from leaklab.files.atomic import waited_for, write_text
 from leaklab.files.errors import UserError
-from leaklab.pipeline.params import PARAMS_FILE, read_params, write_params
+from leaklab.pipeline.params import PARAMS_FILE, as_stated, read_params, write_params
 from leaklab.pipeline.plan import Plan, make_plan
 from leaklab.pipeline.project import outputs_folder, read_yaml, tidy, to_yaml
 from leaklab.pipeline.schema import typed
@@ -18,9 +19,8 @@ from leaklab.training.settings import Tracking
 
 _OUTPUTS = "outputs/${profile}/"
 _PATH_LISTS = ("deps", "outs", "metrics", "plots")
-_LOGGER = (
-    "logger"  # no stage depends on this resolved file: where runs are logged is no reason to repeat them
-)
+# No stage depends on this resolved file: where runs are logged is no reason to repeat them.
+_LOGGER = "logger"
 
 
 def dvc_entry(stage: Stage) -> dict[str, Any]:
@@ -49,12 +49,29 @@ def dvc_entry(stage: Stage) -> dict[str, Any]:
     return {key: value for key, value in entry.items() if value}
 
 
+def _options(listed: list[Any]) -> dict[str, Any]:
+    """dvc.yaml lists each path alone, or as the key of its options."""
+    return {
+        path: own or {}
+        for each in listed
+        for path, own in (each if isinstance(each, dict) else {each: {}}).items()
+    }
+
+
 def _as_declared(stage: Stage, written: dict[str, Any]) -> dict[str, Any]:
-    """The stage's entry, with whatever a user has added to it: a command's variables, or paths elsewhere."""
+    """The stage's entry, with whatever a user has added: a command's variables, paths, or their options."""
     own, entry = written.get("do", written), dvc_entry(stage)
+    declared, given = (
+        _options([path for key in _PATH_LISTS for path in each.get(key, ())]) for each in (entry, own)
+    )
     for key in _PATH_LISTS:
-        if added := [path for path in own.get(key, ()) if _OUTPUTS not in str(path)]:
-            entry[key] = [*entry.get(key, ()), *added]
+        paths = [
+            *_options(entry.get(key, [])),
+            *(path for path in _options(own.get(key, [])) if path not in declared),
+        ]
+        options = {path: declared.get(path, {}) | given.get(path, {}) for path in paths}
+        if paths:
+            entry[key] = [{path: each} if each else path for path, each in options.items()]
     if entry["cmd"] in str(own.get("cmd")):
         entry["cmd"] = own["cmd"]
     entry |= {key: value for key, value in own.items() if key not in ("cmd", *_PATH_LISTS)}
@@ -87,11 +104,12 @@ def adopted(plan: Plan, *, keep: bool = True) -> Iterator[None]:
     project, folder = plan.project, _resolved_folder(plan)
     with waited_for(project / ".dvc" / "tmp" / "leaklab.lock", "another leaklab command in this folder"):
         tidy(project)
-        paths = [project / PARAMS_FILE, project / "dvc.yaml", *folder.rglob("*.yaml")]
-        earlier = {path: path.read_bytes().decode(errors="replace") for path in paths if path.exists()}
+        own_files = [project / PARAMS_FILE, project / "dvc.yaml"]
+        before, written, resolved = _texts(own_files), {}, _texts(folder.rglob("*.yaml"))
         try:
             save_params(plan, project)
             _update_dvc_yaml(project)
+            written = _texts(own_files)
             _write_resolved(plan)
             yield
         except UserError:
@@ -101,18 +119,29 @@ def adopted(plan: Plan, *, keep: bool = True) -> Iterator[None]:
             tidy(project)  # after jobs that had no time to
             raise
         finally:
-            if not keep:  # a report takes its title and its commands from the resolved files
-                _replace_files(folder if len(paths) > 2 else None, earlier)
+            if not keep:
+                edited = [path for path, text in _texts(own_files).items() if written.get(path, text) != text]
+                _write_changed({path: text for path, text in before.items() if path not in edited})
+                if resolved:  # a report takes its title and its commands from them
+                    _replace_files(folder, resolved)
+
+
+def _texts(paths: Iterable[Path]) -> dict[Path, str]:
+    return {path: path.read_bytes().decode(errors="replace") for path in paths if path.exists()}
 
 
 def _resolved_folder(plan: Plan) -> Path:
     return plan.project / outputs_folder(plan.params.profile) / "resolved"
 
 
-def _replace_files(emptied: Path | None, texts: dict[Path, str]) -> None:
-    for path in emptied.rglob("*") if emptied else ():
+def _replace_files(folder: Path, texts: dict[Path, str]) -> None:
+    for path in folder.rglob("*"):
         if path.is_file() and path not in texts:
             path.unlink()
+    _write_changed(texts)
+
+
+def _write_changed(texts: dict[Path, str]) -> None:
     for path, text in texts.items():
         if not path.exists() or path.read_bytes() != text.encode():  # DVC hashes a touched file again
             write_text(path, text)
@@ -139,6 +168,12 @@ def resolve(project: Path) -> None:
         raise UserError(
             f"the runs in {PARAMS_FILE} are not those of conf/profile/{params.profile}.yaml. "
             "Run `leaklab repro` to update them."
+        )
+    # Otherwise `-S` with the value that params.yaml still shows would look like no edit at all.
+    if "DVC_EXP_BASELINE_REV" in os.environ and params.from_conf != as_stated(plan.shown_settings()):
+        raise UserError(
+            f"{PARAMS_FILE} does not show conf/ as it is. Run `dvc repro resolve`, "
+            "then start the experiment again."
         )
     save_params(plan, project)
     _write_resolved(plan)

@@ -36,11 +36,16 @@ class Params:
     read: dict[str, Any] = field(default_factory=dict)
     overrides: list[str] = field(default_factory=list)
     edits: dict[str, Any] = field(default_factory=dict)
+    from_conf: list[str] = field(default_factory=list)
     runs: Runs = field(default_factory=dict)
 
     @property
     def all_overrides(self) -> list[str]:
-        edited = [_as_override(*edit) for edit in self.edits.items()]
+        shown = [*map(key_of, self.from_conf)]  # any other nested key may be a new argument of some part
+        edited = [
+            "+" * ("." in key and key not in shown) + _as_override(key, value)
+            for key, value in self.edits.items()
+        ]
         return [*(each for each in self.overrides if key_of(each) not in self.edits), *edited]
 
     def changed(
@@ -116,11 +121,15 @@ def read_params(project: Path) -> Params:
         kind, wanted = _KINDS[key]
         if not isinstance(value, kind) or (kind is list and not all(isinstance(each, str) for each in value)):
             raise UserError(f"`{key}` in {path} should be {wanted}.")
-    stated = dict(each.partition("=")[::2] for each in own.pop("from_conf", ()))
+    stated = dict(each.partition("=")[::2] for each in own.get("from_conf", ()))
     edits = {
         key: value for key, value in _flat(content) if key not in stated or not _is_same(value, stated[key])
     }
     return Params(**own, edits=edits)
+
+
+def as_stated(settings: Mapping[str, Any]) -> list[str]:
+    return [_as_override(*each) for each in settings.items()]
 
 
 def write_params(project: Path, params: Params, from_conf: Mapping[str, Any]) -> None:
@@ -136,7 +145,7 @@ def write_params(project: Path, params: Params, from_conf: Mapping[str, Any]) ->
             raise UserError(f"`{key}` cannot stand in {PARAMS_FILE}. Put it in the `overrides` list.")
         section[last] = value
     chosen = {key: getattr(params, key) for key in ("profile", "benchmark", "read", "overrides")}
-    derived = {"from_conf": [_as_override(*each) for each in from_conf.items()], "runs": params.runs}
+    derived = {"from_conf": as_stated(from_conf), "runs": params.runs}
     path = project / PARAMS_FILE
     if not path.exists() or read_yaml(path) != settings | chosen | derived:
         write_text(

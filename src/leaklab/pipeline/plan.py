@@ -115,7 +115,7 @@ class Plan:
         models = [
             each.source
             for each in found_in(config, ModelSpec)
-            if not each.source.startswith(f"{outputs.as_posix()}/")
+            if not each.source.startswith(tuple(f"{folder}/" for folder in (inputs or {}).values()))
         ]
         for model in models:
             refuse_missing_folder(model, self.project)
@@ -123,7 +123,11 @@ class Plan:
             stages()[stage].function,
             *(value for key, value in entries_in(config) if key == "_target_"),
         ]
-        code = [*(str(each).rpartition(".")[0] for each in targets), *modules]
+        # A target may be a method of a class, so any start of its name may be its module.
+        code = [
+            *(str(each)[: dot.start()] for each in targets for dot in re.finditer(r"\.", str(each))),
+            *modules,
+        ]
         code += READERS * any(place.partition(":")[0] not in BUILT_IN for place in (*sources, *files))
         digests = {"code": self._code.of(*sorted(set(code)))}
         for location in (*sources, *models, *stages()[stage].models(config), *files):

@@ -26,7 +26,7 @@ from leaklab.pipeline.plan import Plan, changes_note, make_plan
 from leaklab.pipeline.project import RESUME_FOLDER, SWEEP_TABLE, read_yaml
 from leaklab.pipeline.running import run_job
 from leaklab.pipeline.stage import JOB_FILE, experiment_of
-from leaklab.pipeline.sweeping import Point, Sweep, plugin_in, sweepable
+from leaklab.pipeline.sweeping import Point, Sweep, plan_digest, plugin_in, sweepable
 from leaklab.pipeline.tables import show
 from leaklab.report.table import Row, TableRecord, table_record
 from leaklab.training.distributed import on_first_rank
@@ -48,6 +48,7 @@ class _Request:
     axes: list[str]
     hydra: list[str]
     ready: list[str]
+    planned: str  # a digest of the pipeline, as it was when those were brought up to date
     logger: dict[str, Any]
     trainer: dict[str, Any]
 
@@ -57,7 +58,16 @@ def launch(pipeline: Plan, sweep: Sweep, asked: Sequence[str], multirun: bool) -
     folder, ready = sweep.folder(pipeline), sweep.pipeline_jobs()
     settings = sweep.points[0].settings
     parts = asdict(settings.logger), asdict(settings.trainer)
-    request = _Request(folder.as_posix(), sweep.stage, sweep.fixed, sweep.axes, sweep.hydra, ready, *parts)
+    request = _Request(
+        folder.as_posix(),
+        sweep.stage,
+        sweep.fixed,
+        sweep.axes,
+        sweep.hydra,
+        ready,
+        plan_digest(pipeline),
+        *parts,
+    )
     command = run_command(pipeline.params, sweep.stage, asked, multirun)
     program = [sys.executable, "-P", "-m", __name__, json.dumps(asdict(request)), command]
     with catching_failure(), ending_children():
@@ -152,7 +162,9 @@ def _objective(request: _Request, keys: str | list[str] | None, folder: Path) ->
 def _run_point(request: _Request, number: int, chosen: Sequence[str]) -> list[float] | float | None:
     folder, written = Path(request.folder), {key_of(axis): axis.partition("=")[0] for axis in request.axes}
     swept = [f"{written[key_of(each)]}={each.partition('=')[2]}" for each in chosen]
-    point = Point(_pipeline(Path.cwd()), request.stage, str(number), request.fixed, swept)
+    if plan_digest(pipeline := _pipeline(Path.cwd())) != request.planned:
+        raise UserError("the settings or the code changed after this sweep began. Type the command again.")
+    point = Point(pipeline, request.stage, str(number), request.fixed, swept)
     run = partial(run_job, tracking=point.settings.logger, sweep=folder.name, unless_done=True)
     for job in point.jobs:
         _place(

@@ -62,6 +62,10 @@ def _reading(job: Job[Any], inputs: dict[str, str]) -> Job[Any]:
     return replace(job, config=config, inputs=inputs)
 
 
+def plan_digest(plan: Plan) -> str:
+    return _hashed([[job.label, asdict(job.config), job.digests] for job in plan.jobs.values()])
+
+
 class Point:
     """One combination of values. An override of an earlier stage's setting gives it parents of its own."""
 
@@ -222,6 +226,12 @@ def _values(axis: str, is_grid: bool) -> list[str]:
     )
 
 
+def _matters(axis: int, points: Sequence[Point]) -> bool:
+    """Whether any two points that differ only along it have different jobs."""
+    lines = {(*point.swept[:axis], *point.swept[axis + 1 :]): point.identity() for point in points}
+    return any(point.identity() != lines[(*point.swept[:axis], *point.swept[axis + 1 :])] for point in points)
+
+
 def make_sweep(pipeline: Plan, stage: str, asked: Sequence[str], multirun: bool) -> Sweep:
     """Every point is checked, before anything is trained."""
     check = sweepable(stage).check
@@ -239,7 +249,13 @@ def make_sweep(pipeline: Plan, stage: str, asked: Sequence[str], multirun: bool)
     values = [_values(axis, is_grid) for axis in axes]
     grid: Any = itertools.product(*values)
     if not is_grid:
-        grid = itertools.islice(zip(*map(itertools.cycle, values), strict=False), max(map(len, values)))
+        first = [each[0] for each in values]
+        grid = [[*first[:at], value, *first[at + 1 :]] for at, each in enumerate(values) for value in each]
     points = [Point(pipeline, stage, str(number), fixed, swept) for number, swept in enumerate(grid)]
     check({*map(key_of, overrides)}, [job for point in points for job in point.jobs])
+    for at, axis in enumerate(axes):
+        if len(set(values[at])) > 1 and not _matters(at, points):
+            raise UserError(
+                f"`{key_of(axis)}` has no effect on {stage} here, so each value would give the same row."
+            )
     return Sweep(stage, fixed, axes, hydra, points)
