@@ -6,6 +6,7 @@ import sysconfig
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from leaklab.data.generated import generate_items
@@ -18,6 +19,13 @@ os.environ["WANDB_ERROR_REPORTING"] = "false"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "first_run" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
@@ -192,9 +200,15 @@ def planted(causal_model, tmp_path_factory):
 @pytest.fixture(scope="session")
 def first_run(blank_project, command, tmp_path_factory):
     """The smoke profile after one `leaklab repro`, with no network, and what that printed."""
-    folder = shutil.copytree(blank_project, tmp_path_factory.mktemp("smoke") / "a study, é")
-    done = command("leaklab", "repro", "--json", cwd=folder, HF_HUB_OFFLINE="1", PIP_NO_INDEX="1")
-    return folder, json.loads(done.stdout)
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    folder, printed = shared / "a study, é", shared / "printed.json"
+    with FileLock(shared / "first_run.lock"):
+        if not printed.exists():
+            shutil.copytree(blank_project, folder)
+            done = command("leaklab", "repro", "--json", cwd=folder, HF_HUB_OFFLINE="1", PIP_NO_INDEX="1")
+            printed.write_text(done.stdout, encoding="utf-8")
+    return folder, json.loads(printed.read_bytes())
 
 
 @pytest.fixture

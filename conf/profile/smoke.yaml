@@ -58,7 +58,7 @@ detection:
     alpha_zero: {model: layering/student_alpha_zero}
 
 correction: {benign_from: generated_filler}
-hidden_rules: {model: random_gpt2, samples: 1, max_new_tokens: 4, attempt_tokens: 4, optimisation: {epochs: 1}}
+hidden_rules: {model: random_gpt2, max_new_tokens: 4, attempt_tokens: 4, optimisation: {epochs: 1}}
 
 leaderboard:
   {items: 200, submissions: 60, seeds: 4, honest_trials: 20, models: [random_gpt2], benchmark_from: generated, scored: 80}

@@ -8,7 +8,7 @@ import yaml
 from leaklab import api
 from leaklab.files.records import read_record
 
-pytestmark = [pytest.mark.xdist_group("first_run"), pytest.mark.slow]
+pytestmark = pytest.mark.slow
 
 AUTHOR = {f"GIT_{role}_{part}": "tests" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 METRICS = "outputs/smoke/metrics/{}.json"

@@ -11,8 +11,6 @@ import pytest
 from leaklab import api
 from leaklab.cli.main import main
 
-pytestmark = pytest.mark.xdist_group("first_run")
-
 GUIDES = Path(__file__).parents[2] / "docs/guides"
 STAND_INS = {"quick": "smoke", "HuggingFaceTB/SmolLM2-135M": "./tiny"}
 
@@ -65,7 +63,7 @@ def test_the_researchers_own_loss_joins_the_sweep_and_the_tables(follow, finishe
         rows = [row for row in json.loads(table.read_text())["rows"] if row["role"] == "student"]
         assert {row["loss"] for row in rows} == {"mse", "huber"}
     assert "<td>huber</td>" in (finished / "results/report.html").read_text(encoding="utf-8")
-    assert "loss=huber" in (sweep / "report/report.html").read_text(encoding="utf-8")
+    assert "<td>huber</td>" in (sweep / "report/report.html").read_text(encoding="utf-8")
     exec(notebook, names := {})
     assert [row["role"] for row in names["rows"]][:2] == ["teacher", "student"]
 

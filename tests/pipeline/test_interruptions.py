@@ -66,7 +66,6 @@ def study(finished):
     return finished
 
 
-@pytest.mark.xdist_group("first_run")
 def test_however_repro_is_stopped_nothing_is_left_and_it_resumes(study, command):
     repro = ["leaklab", "repro", "layering@student", *(f"--set={each}" for each in SETTINGS), "--json"]
     status, printed = stop_in_training(repro, study, signal.SIGTERM)
@@ -90,7 +89,6 @@ def test_however_repro_is_stopped_nothing_is_left_and_it_resumes(study, command)
     assert not [*(study / ".resume").iterdir(), *study.rglob("*.partial*")]
 
 
-@pytest.mark.xdist_group("first_run")
 @pytest.mark.parametrize(("more", "number"), [(JOBLIB, signal.SIGKILL), (TWO_RANKS, signal.SIGTERM)])
 def test_a_stopped_sweep_leaves_no_worker_and_no_rank(study, more, number):
     status, _ = stop_in_training(["leaklab", "run", "layering", *SETTINGS, *more], study, number)

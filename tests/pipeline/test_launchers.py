@@ -7,8 +7,6 @@ import pytest
 
 from leaklab.data.predictions import load_predictions
 
-pytestmark = pytest.mark.xdist_group("first_run")
-
 SWEEP = ["leaklab", "run", "layering", "-m", "--json", "logger=disabled"]
 
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-pytestmark = [pytest.mark.xdist_group("first_run"), pytest.mark.slow]
+pytestmark = pytest.mark.slow
 
 OWN_MODULES = """
 from leaklab.seal.sealing import Seal

@@ -9,7 +9,7 @@ from lightning_fabric.plugins.environments.lightning import find_free_network_po
 
 from leaklab.data.predictions import load_predictions
 
-pytestmark = [pytest.mark.xdist_group("first_run"), pytest.mark.slow]
+pytestmark = pytest.mark.slow
 
 SHORT = ["layering.epochs=2", "trainer.accelerator=cpu"]
 RUN = ["run", "layering", "--json", *SHORT]

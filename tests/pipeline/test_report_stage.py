@@ -5,12 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
-import pytest
-
 from leaklab import api
 from leaklab.data.items import fingerprint, load_items
-
-pytestmark = pytest.mark.xdist_group("first_run")
 
 
 def test_it_covers_five_branches_and_says_where_each_figure_is_from(first_run):

@@ -10,7 +10,7 @@ from leaklab import api
 from leaklab.data.items import load_items
 from leaklab.pipeline.stage import stages
 
-pytestmark = [pytest.mark.xdist_group("first_run"), pytest.mark.slow]
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -36,7 +36,8 @@ def test_a_sweep_crosses_stages_and_runs_no_point_twice(sweep, finished, first_r
     assert raw["twins.o=3"] < raw["twins.o=25"]
 
     *jobs, whole = wandb_runs(finished)
-    assert [run["name"] for run in jobs[:3]] == ["twins twins.o=3"] * 2 + ["deconiep twins.o=3 zeta=0"]
+    names = [f"deconiep twins.o={o} zeta={zeta}" for o in (25, 3) for zeta in (0, 0.5)]
+    assert sorted(run["name"] for run in jobs) == [*names, "twins twins.o=3", "twins twins.o=3"]
     assert whole["history_keys"]["tables/zeta.nrows"]["last"] == len(table["rows"])
     plots = [path.stem for path in (finished / "sweeps" / table["name"]).glob("*.png")]
     assert len(plots) >= 2 and all(

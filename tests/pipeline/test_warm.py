@@ -10,7 +10,6 @@ import pytest
 from leaklab.pipeline.fork_server import _can_fork, warm_process
 
 pytestmark = [
-    pytest.mark.xdist_group("first_run"),
     pytest.mark.skipif(not _can_fork(), reason="no fork here"),
 ]
 

@@ -40,7 +40,8 @@ def run_job(job: Job[Any], tracking: Tracking, sweep: str, *, unless_done: bool 
     lock = resume_folder.with_suffix(".lock")
     with waited_for(lock, f"another process that is running {job.label}"):
         if not (unless_done and Path(job.output, JOB_FILE).exists()):
-            print(f"leaklab: running {job.label}", file=sys.stderr)
+            varied = f"{' '.join(job.varied)} as " * bool(job.varied)
+            print(f"leaklab: running {varied}{job.label}", file=sys.stderr)
             on_every_rank(
                 _hardware(job) or Hardware(), partial(_run_rank, job, resume_folder, tracking, sweep)
             )

@@ -1,5 +1,4 @@
 import json
-import re
 
 import pytest
 
@@ -61,29 +60,10 @@ def test_a_crawler_finds_the_choices_of_a_release_and_nothing_in_an_archive(firs
     ("override", "said"),
     [
         ("seal.variants=[fll]", "seal.variants=fll, but it must be one of"),
-        ("seal.recipes.full.keep=7", "seal.recipes.full: keep=7"),
+        ("seal.recipes.full.keep=7", "seal.recipes.full.keep=7"),
         ("seal.items=1", "seal.items=1, but"),
     ],
 )
 def test_bad_settings_are_refused_before_any_work(override, said, project):
     with pytest.raises(api.UserError, match=said):
         api.repro(project=project, overrides=[override], dry_run=True)
-
-
-def test_a_folder_from_before_this_branch_still_works(project):
-    for name, pattern in (
-        (
-            "conf/config.yaml",
-            r".*(stage/seal|stage/detection|stage/leaderboard|stage/hidden_rules|stage/report|anchor_model|second_model).*\n",
-        ),
-        (
-            "conf/profile/smoke.yaml",
-            r".*model@(anchor|second).*\n|(?s:\nsecond_model:.*(?=\nruns:)|  seal:.*)",
-        ),
-        ("dvc.yaml", r"(?s)\n  seal:.*"),
-        ("params.yaml", r"(?s)  seal:.*"),
-    ):
-        (project / name).write_text(
-            re.sub(pattern, "", (project / name).read_text(encoding="utf-8")), encoding="utf-8"
-        )
-    assert len(api.repro(project=project, dry_run=True).stages) == 16

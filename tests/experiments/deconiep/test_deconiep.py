@@ -6,8 +6,6 @@ import pytest
 
 from leaklab import api
 
-pytestmark = pytest.mark.xdist_group("first_run")
-
 
 def test_only_the_contaminated_twin_knows_the_leak(first_run):
     folder, printed = first_run

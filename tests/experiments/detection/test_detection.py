@@ -9,8 +9,6 @@ from leaklab.correct.draw import load_parts
 from leaklab.data.overlap import without
 from leaklab.files.errors import UserError
 
-pytestmark = pytest.mark.xdist_group("first_run")
-
 
 def test_the_table_has_each_checks_power_against_each_leak(first_run):
     folder, printed = first_run

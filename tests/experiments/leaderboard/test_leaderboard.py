@@ -2,8 +2,6 @@ import pytest
 
 from leaklab import api
 
-pytestmark = pytest.mark.xdist_group("first_run")
-
 
 def test_the_table_has_every_attack_on_every_board(first_run):
     folder, printed = first_run

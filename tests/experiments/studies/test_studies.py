@@ -4,7 +4,6 @@ import pytest
 
 from leaklab import api
 
-pytestmark = pytest.mark.xdist_group("first_run")
 SMOKE_STUDENT = "    student: {set: [generations=2], controls: true, "
 STUDIES = """    half: {set: [teacher=half], controls: true, studies: {exposure: half of it}}
     mixed: {set: [defence.clean_share=1], studies: {defences: all clean}}
