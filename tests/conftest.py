@@ -24,7 +24,7 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "first_run" in item.fixturenames:
+        if {"first_run", "planted", "hub_model"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 

@@ -153,6 +153,7 @@ def documented_commands():
 
 
 @pytest.mark.parametrize("words", list(documented_commands()))
+@pytest.mark.slow
 def test_a_documented_command_is_accepted(words):
     """The guides' commands also run, in pipeline/test_guides.py. Here overrides and stages must exist."""
     args = _parsed(words)

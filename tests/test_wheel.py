@@ -2,9 +2,12 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 CHECKOUT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_init_works_from_a_built_wheel(command, tmp_path):
     command(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=CHECKOUT)
     (wheel,) = tmp_path.glob("*.whl")

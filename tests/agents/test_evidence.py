@@ -151,6 +151,7 @@ def by_skill(seed, lead, offset):
 
 @pytest.mark.parametrize(("lead", "harder"), [(1.6, 3), (1.6, 0), (1.6, -2.5), (-1.6, -1.5)])
 @pytest.mark.parametrize(("memory", "verdict"), [(0, "no_evidence"), (4, "flagged")])
+@pytest.mark.slow
 def test_harder_or_easier_tasks_flag_only_an_agent_that_learnt_the_published_ones(
     lead, harder, memory, verdict
 ):

@@ -13,7 +13,7 @@ from leaklab.agents.tasks import Shift, Task
 from leaklab.cli.main import main
 from leaklab.models.spec import EMBEDDER, ENTAILER
 
-pytestmark = pytest.mark.xdist_group("tracing")
+pytestmark = [pytest.mark.xdist_group("tracing"), pytest.mark.slow]
 CHECKOUT = Path(__file__).parents[2]
 PORT = Task(
     "port",
@@ -128,7 +128,6 @@ def test_a_rules_details_are_what_its_task_does_not_say():
     assert terms("twenty-one 30s 0400") >= {"21", "30", "400"}
 
 
-@pytest.mark.slow
 def test_twelve_tasks_flag_the_model_that_knows_them(tracer, tmp_path, capsys, monkeypatch):
     from leaklab.agents import reading_models
     from leaklab.agents.task_files import read_tasks
@@ -165,7 +164,6 @@ def test_runs_with_no_text_are_warned_of(tracer, tmp_path, monkeypatch):
     assert result.warnings == ["1 of m's 2 runs have no text, and count as stating no rule."]
 
 
-@pytest.mark.slow
 def test_the_manuals_example(tracer, hub_model, tmp_path, monkeypatch, capsys):
     hub_model("HuggingFaceTB/SmolLM2-135M-Instruct")
     page = (CHECKOUT / "docs/agents.md").read_text(encoding="utf-8")

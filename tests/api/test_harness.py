@@ -8,7 +8,7 @@ from leaklab.data import archive
 from leaklab.data.generated import generate_items
 from leaklab.data.items import Item, save_items
 
-pytestmark = pytest.mark.xdist_group("harness")
+pytestmark = [pytest.mark.xdist_group("harness"), pytest.mark.slow]
 
 INSTRUCTION = "Answer these."
 CLOZE = "Question: {{question}}\nAnswer:"

@@ -35,6 +35,7 @@ def with_everything(simulated, leak):
 
 
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.name)
+@pytest.mark.slow
 def test_every_check_finds_a_leak_spares_an_honest_model_and_says_what_it_lacks(check, simulated):
     leaky, honest = (check.test(with_everything(simulated, leak)) for leak in (4.0, 0.0))
     assert isinstance(leaky, Finding)

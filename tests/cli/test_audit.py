@@ -47,6 +47,7 @@ def raised(result):
     return {check["check"] for check in result["checks"] if check["raised"]}
 
 
+@pytest.mark.slow
 def test_it_flags_the_planted_leak_and_not_the_base_model(planted, files, audit):
     found = audit(
         planted.suspect, files.exam, "--control", files.private, "--reference", planted.base, status=3
@@ -143,6 +144,7 @@ def test_prediction_files_give_the_verdict_of_the_weights(planted, files, audit,
     assert "overlap" in refusal("audit", "--predictions", own, "--control", shutil.copy(own, control))
 
 
+@pytest.mark.slow
 def test_a_table_of_models_needs_no_controls(audit, tmp_path, refusal):
     random, items = np.random.default_rng(0), generate_items("table", 800)
     skills = dict(zip("tuvwxyz", np.linspace(-0.4, 0.8, 7), strict=True)) | {"cheat": -0.4, "fair": 0.3}
@@ -164,6 +166,7 @@ def test_a_table_of_models_needs_no_controls(audit, tmp_path, refusal):
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs the shared data")
+@pytest.mark.slow
 def test_real_models_are_not_accused_over_controls_from_other_subjects(audit):
     logs, key = SHARED / "logs" / "helm-mmlu-answers", SHARED / "benchmarks" / "mmlu-redux"
     sets = "--predictions", logs / "us_foreign_policy.csv", "--control", logs / "college_physics.csv"

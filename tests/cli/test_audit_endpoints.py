@@ -71,6 +71,7 @@ def test_a_model_that_thinks_gets_room_and_is_never_cleared_for_lack_of_it(serve
     assert "30 cut off" in found.reason
 
 
+@pytest.mark.slow
 def test_the_suspects_key_does_not_go_to_a_reference_elsewhere(serve, monkeypatch):
     monkeypatch.setenv("SUSPECT_KEY", "made-up")
     monkeypatch.setenv("OPENAI_API_KEY", "also-made-up")

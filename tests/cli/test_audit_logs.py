@@ -100,6 +100,7 @@ def test_unscored_samples_are_shown_and_are_not_in_the_accuracy(audit, capsys):
 
 @pytest.mark.parametrize("kind", ["passages", "variants"])
 @pytest.mark.parametrize(("leak", "words", "status"), [(0, WORDS, 0), (0.7, WORDS, 3), (0, WORDS[:600], 4)])
+@pytest.mark.slow
 def test_a_split_by_groups_is_accepted_and_unlike_controls_are_not(audit, kind, leak, words, status):
     draw = random.Random(1)
 
@@ -129,6 +130,7 @@ def test_a_split_by_groups_is_accepted_and_unlike_controls_are_not(audit, kind, 
     ("out", "precious"),
     [("index.html", "index.html"), ("site", "site/report.html"), ("site", "site/csv/items_1.csv")],
 )
+@pytest.mark.slow
 def test_a_report_replaces_only_an_earlier_audits(audit, refusal, out, precious):
     write_runs()
     Path(precious).parent.mkdir(parents=True, exist_ok=True)

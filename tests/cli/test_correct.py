@@ -154,6 +154,7 @@ def test_the_suspect_is_no_reference(words, planted, refusal):
     assert "the suspect itself" in refusal(*words, planted.suspect)
 
 
+@pytest.mark.slow
 def test_unfinished_free_text_answers_leave_no_score_to_correct(words, tmp_path, capsys):
     taught = generate_items("planted", 30)
     free = [replace(item, choices=(), answer=item.choices[item.answer]) for item in taught]

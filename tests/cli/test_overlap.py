@@ -167,6 +167,7 @@ def test_a_cleaned_folder_is_replaced_unless_something_was_put_in_it(run, refusa
 
 
 @pytest.mark.parametrize(("flag", "name"), [("--clean", "a.jsonl"), ("--statement", "a.json")])
+@pytest.mark.slow
 def test_a_full_disk_is_one_line(flag, name):
     resource = pytest.importorskip("resource")
     Path("corpus.jsonl").write_text("".join(LINES * 20))
@@ -224,6 +225,7 @@ def test_broken_lines_can_be_searched_as_text(run):
     assert "searched as plain text: 1" in result["warnings"][0]
 
 
+@pytest.mark.slow
 def test_the_ngram_pass_loads_no_torch(command):
     script = (
         "import sys, leaklab.cli.overlap; from leaklab.api.overlap import overlap;"
@@ -232,6 +234,7 @@ def test_the_ngram_pass_loads_no_torch(command):
     command(sys.executable, "-c", script)
 
 
+@pytest.mark.slow
 def test_a_paraphrase_is_found_only_by_embeddings(run, hub_model):
     hub_model(EMBEDDER)
     reworded = "Each day a farmer gathers 16 eggs, eats 3 of them and sells what is left. How many get sold?"

@@ -89,6 +89,7 @@ def test_mistakes_get_one_line(model, benchmark, refusal):
 
 
 @pytest.mark.parametrize(("answers", "message"), [(True, "lets you read"), (False, "cannot be reached")])
+@pytest.mark.slow
 def test_a_missing_hub_model_or_a_dead_connection_gets_one_line(
     command, benchmark, tmp_path, answers, message
 ):

@@ -63,6 +63,7 @@ def score(capsys, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_short_answers_end_with_their_line_and_are_matched_exactly(parrot, free_text, score):
     result, lines = score(parrot, free_text(Capital="city of paris", Sum="five"))
     assert lines == [
@@ -115,6 +116,7 @@ def test_broken_weights_get_no_score(parrot, choices, free_text, refusal, tmp_pa
         assert "not finite" in refusal("score", folder, benchmark)
 
 
+@pytest.mark.slow
 def test_similarity_passes_a_rewording(parrot, free_text, score, hub_model):
     hub_model("sentence-transformers/all-MiniLM-L6-v2")
     result, lines = score(

@@ -126,6 +126,7 @@ def test_a_release_holds_no_question_and_no_token(items, causal_model, tmp_path)
         {"keep": 0},
     ],
 )
+@pytest.mark.slow
 def test_the_estimate_is_near_and_every_recipe_can_be_read(recipe, files, causal_model, tmp_path):
     out, settings = tmp_path / "out", {"anchor": causal_model, "recipe": api.Recipe(**recipe)}
     estimate = seal(files.exam, out=out, dry_run=True, **settings).estimated_bytes
@@ -251,6 +252,7 @@ def test_columns_that_only_sound_like_other_tasks_are_sealed(causal_model, tmp_p
     assert seal(tmp_path / "exam.csv", anchor=causal_model, out=tmp_path / "out").items == 1
 
 
+@pytest.mark.slow
 def test_free_text_is_written_and_judged_from_the_release(planted, tmp_path):
     taught = [
         replace(item, choices=(), answer=item.choices[item.answer]) for item in generate_items("planted", 12)
@@ -271,6 +273,7 @@ def test_free_text_is_written_and_judged_from_the_release(planted, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_similarity_judges_a_release(planted, hub_model, tmp_path):
     taught = [
         replace(item, choices=(), answer=" ".join([item.choices[item.answer]] * 2))
@@ -367,6 +370,7 @@ def test_flags_and_commands_that_do_not_suit_a_release(files, causal_model, refu
     assert "is not a sealed release" in refusal("probe", files.exam, "--plaintext", files.exam)
 
 
+@pytest.mark.slow
 def test_the_manuals_walk_through_runs(causal_model, files, printed, tmp_path, monkeypatch):
     manual = (Path(__file__).parents[2] / "docs/sealing.md").read_text(encoding="utf-8")
     table, commands = (re.search(f"```{kind}\n(.*?)```", manual, re.DOTALL)[1] for kind in ("csv", "sh"))
@@ -406,6 +410,7 @@ def test_a_map_is_not_fitted_on_a_lettered_releases_own_items(
     assert "only 0 items" in refusal("score", planted.suspect, tmp_path / "out", "--public", files.exam)
 
 
+@pytest.mark.slow
 def test_items_at_the_length_limit_can_be_probed(items, causal_model, tmp_path):
     save_items(tmp_path / "long.jsonl", [replace(item, context="Far too long. " * 20) for item in items[:3]])
     seal(

@@ -50,6 +50,7 @@ def test_no_hash_in_a_small_release_confirms_a_guess(count, items, causal_model,
     assert one["prompts_sha256"] is one["protocol"]["examples_fingerprint"] is None
 
 
+@pytest.mark.slow
 def test_the_order_is_not_the_authors_and_not_the_same_twice(causal_model, here):
     numbered = [replace(each, id=f"mine/{at}") for at, each in enumerate(generate_items("many", 120))]
     save_items(here / "exam.jsonl", numbered)
@@ -63,6 +64,7 @@ def test_the_order_is_not_the_authors_and_not_the_same_twice(causal_model, here)
     assert b"mine/" not in published(here / "one")
 
 
+@pytest.mark.slow
 def test_the_plain_text_alone_probes_a_small_release(items, causal_model, here, tmp_path, monkeypatch):
     save_items(here / "exam.jsonl", items[:8])
     api.seal("exam.jsonl", anchor=causal_model, out="out", allow_readable=True)
@@ -89,6 +91,7 @@ def test_a_small_release_is_not_taken_for_that_of_an_edited_question(causal_mode
 @pytest.mark.parametrize(
     "flags", [[], ["--bits", 4], ["--drop-layers", 1], ["--keep", 0.9], ["--drop-layers", 1, "--noise", 0.01]]
 )
+@pytest.mark.slow
 def test_a_readable_release_is_refused_and_nothing_is_written(flags, causal_model, here, capsys):
     from leaklab.cli.main import main
 
@@ -100,6 +103,7 @@ def test_a_readable_release_is_refused_and_nothing_is_written(flags, causal_mode
 
 
 @pytest.mark.parametrize("recipe", [HIDDEN, api.Recipe(merge=1000, drop_layers=1)])
+@pytest.mark.slow
 def test_an_unreadable_release_needs_no_flag(recipe, causal_model):
     settings = {"anchor": causal_model, "out": "out", "recipe": recipe, "public": "generated"}
     assert not any("refused" in each for each in api.seal("exam.jsonl", dry_run=True, **settings).warnings)

@@ -98,6 +98,7 @@ def test_dozens_of_variants_with_other_words_in_their_slots_are_one_group():
 
 @pytest.mark.parametrize(("length", "questions"), [(18, 3), (45, 5), (400, 5), (60, 30)])
 @pytest.mark.parametrize("layout", ["{p}. {q}?", "{q}? {p}", INSTRUCTION + " {p} {q}?", None])
+@pytest.mark.slow
 def test_questions_on_a_passage_share_a_group(length, questions, layout):
     rng = random.Random(2)
     items = [

@@ -105,6 +105,7 @@ def test_leftovers_go_and_live_scratch_files_and_users_files_stay(tmp_path):
     assert (tmp_path / "live").read_text() == "whole"
 
 
+@pytest.mark.slow
 def test_writers_in_one_folder_do_not_take_each_others_files_for_leftovers(tmp_path):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda number: write_text(tmp_path / str(number % 9), str(number % 9)), range(300)))

@@ -59,6 +59,7 @@ def started(code, *words):
         ("SIGTERM", "signal.raise_signal(signal.SIGTERM); raise", 143),
     ],
 )
+@pytest.mark.slow
 def test_a_stopped_command_removes_its_scratch_file_at_once(tmp_path, name, answer, status):
     with started(WRITING_COMMAND.format(answer=answer, setup=""), tmp_path) as (process, _):
         assert list(tmp_path.iterdir())

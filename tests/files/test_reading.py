@@ -65,6 +65,7 @@ VALUES = st.recursive(
 
 @QUICK
 @given(st.lists(VALUES, max_size=4), st.sampled_from([None, 1]), st.integers(1, 50), st.booleans())
+@pytest.mark.slow
 def test_pieces_make_up_the_file_and_hold_what_json_reads(values, indent, size, opens):
     content = json.dumps(values, indent=indent)
     with pytest.MonkeyPatch.context() as patch:
@@ -76,6 +77,7 @@ def test_pieces_make_up_the_file_and_hold_what_json_reads(values, indent, size, 
 
 @QUICK
 @given(st.dictionaries(st.text("ab#", max_size=3), VALUES, max_size=4), st.sampled_from([None, 1]))
+@pytest.mark.slow
 def test_a_long_document_is_put_together_as_json_reads_it(tmp_path_factory, document, indent):
     path = tmp_path_factory.getbasetemp() / "document.json"
     path.write_text(json.dumps(document, indent=indent))
@@ -120,6 +122,7 @@ ROW = '{"id": "q1", "predicted": 1}'
         ("a.csv", "id,predicted\n", "a rather long id of an item,1\n"),
     ],
 )
+@pytest.mark.slow
 def test_reading_stops_at_the_first_row_too_many(tmp_path, name, start, row):
     (table,) = file_tables(cut_short(tmp_path / f"{name}.gz", start + row * 200_000), DEFAULT_OPTIONS, 20)
     assert (len(table.rows), set(table.columns)) == (21, {"id", "predicted"})

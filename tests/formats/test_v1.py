@@ -51,6 +51,7 @@ def test_a_resolved_job(path):
     assert holds(asdict(read_job(path)), stored)
 
 
+@pytest.mark.slow
 def test_a_pipeline_folder_runs(v1):
     folder = v1 / "pipeline"
     (folder / ".dvc").mkdir()
@@ -63,6 +64,7 @@ def test_a_pipeline_folder_runs(v1):
 
 
 @pytest.mark.parametrize(("folder", "count"), [("tables", 8), ("sweep", 1)])
+@pytest.mark.slow
 def test_tables(v1, folder, count):
     written = api.report(folder, out="report")
     exported = sorted(Path(each) for each in written.exports if each.endswith(".csv"))

@@ -20,6 +20,7 @@ def entry(shown, final):
 @pytest.mark.parametrize(
     "attack", ["boosting", "one_try_a_team", "flipping_2", "flipping_60", "flipping_300"]
 )
+@pytest.mark.slow
 def test_an_attack_inflates_a_plain_board_and_not_ours(attack):
     study = Study(1000, 500, 12, seed=1)
     plain, ours = (study.attacked(ATTACKS[attack], board) for board in ("plain", "guarded"))
@@ -49,6 +50,7 @@ def test_picking_among_equal_models_gains_nothing_on_unseen_items():
     assert row["inflation"] > 0.04
 
 
+@pytest.mark.slow
 def test_honest_entries_are_scored_fairly_and_their_gains_show():
     row = Study(1000, 500, 2, seed=1).honest("guarded", 0.03, 0.1, 500)
     assert abs(row["first_score_bias"]) < 0.003

@@ -130,6 +130,7 @@ def test_a_respelt_name_gets_no_fresh_budget(new_holdout):
         ],
     ],
 )
+@pytest.mark.slow
 def test_a_malformed_submission_costs_nothing_and_reveals_nothing(new_holdout, refusal, spoil, cause):
     kept, lines = new_holdout(budget=1), set()
     for share in (0, 1):

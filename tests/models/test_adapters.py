@@ -52,6 +52,7 @@ def change_config(folder, **changes):
         {"rows": 320, "modules_to_save": ["lm_head", "embed_tokens"]},
     ],
 )
+@pytest.mark.slow
 def test_an_adapter_scores_as_it_did_before_saving_and_not_as_its_base(
     new_causal_model, items, tmp_path, tied, settings
 ):

@@ -62,6 +62,7 @@ def in_one_batch(scorer, items, shift=None):
         *UNPACKED.items(),
     ],
 )
+@pytest.mark.slow
 def test_every_architecture_scores_as_it_does_one_choice_at_a_time(new_causal_model, kind, settings):
     scorer = load(new_causal_model(kind, **settings))
     assert scorer.packed == (kind not in UNPACKED)

@@ -214,6 +214,7 @@ def test_bad_addresses_are_refused(server, items, monkeypatch):
         Endpoint(f"http://127.0.0.1:{deaf.getsockname()[1]}/v1#a").answer(items, PLAIN)
 
 
+@pytest.mark.slow
 def test_the_command_counts_its_requests_and_loads_no_torch(server, items, task, tmp_path, command):
     script = "import sys; from leaklab.cli.main import main; main(); assert 'torch' not in sys.modules"
     out = tmp_path / "tiny.jsonl"

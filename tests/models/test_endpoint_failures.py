@@ -27,6 +27,7 @@ ALWAYS = {
 
 @pytest.mark.parametrize("kind", ALWAYS)
 @pytest.mark.parametrize("place", [0, 7, 9])
+@pytest.mark.slow
 def test_an_item_that_always_fails_is_named_and_the_rest_are_scored(server, items, task, kind, place):
     bad = items[place]
     server.reply = lambda body: ALWAYS[kind](server) if server.item_in(body) == bad else server.right(body)
@@ -41,6 +42,7 @@ def test_an_item_that_always_fails_is_named_and_the_rest_are_scored(server, item
 
 @pytest.mark.parametrize("status", [200, 403, 500, 502, 503])
 @pytest.mark.parametrize("count", [3, 10])
+@pytest.mark.slow
 def test_the_last_items_may_always_fail_where_the_server_is_up(server, items, task, tmp_path, status, count):
     def reply(body):
         asked = [item for item in items if item.question in body["messages"][-1]["content"]]
@@ -79,6 +81,7 @@ def test_a_server_that_fails_every_request_is_soon_given_up(server, task, kind, 
 
 @pytest.mark.parametrize("status", [403, 429, 500, 503])
 @pytest.mark.parametrize("count", [5, 20])
+@pytest.mark.slow
 def test_a_server_that_goes_down_gives_no_score_and_the_rerun_asks_only_the_rest(
     server, items, task, status, count
 ):

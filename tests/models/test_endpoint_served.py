@@ -15,7 +15,7 @@ from leaklab.models.endpoint import ASK_FOR_A_LETTER, Endpoint
 from leaklab.models.grading import Grading
 from leaklab.models.judge import Judge
 
-pytestmark = pytest.mark.xdist_group("served")
+pytestmark = [pytest.mark.xdist_group("served"), pytest.mark.slow]
 
 TOKENS = 6
 

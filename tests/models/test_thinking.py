@@ -135,6 +135,7 @@ def test_an_audit_scores_no_choice_inside_a_thought(scripted):
     assert {made.unanswered for made in LocalEvaluation("m", scorer, asked, Hardware()).plain} == {"cut_off"}
 
 
+@pytest.mark.slow
 def test_correct_refuses_choices_that_would_be_scored_inside_a_thought(scripted, weights, tmp_path):
     for name in ("leaked", "benign"):
         save_items(tmp_path / f"{name}.jsonl", generate_items(name, 100))

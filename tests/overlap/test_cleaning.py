@@ -43,6 +43,7 @@ def clean(tmp_path_factory):
 @pytest.mark.parametrize("closing", ['a board 12" wide', 'a board of 12"', "no mark", '"Again, she said'])
 @pytest.mark.parametrize("rows", [1000, 6000])
 @pytest.mark.parametrize("text_first", [False, True])
+@pytest.mark.slow
 def test_a_stray_quotation_mark_swallows_no_rows(clean, name, separator, closing, rows, text_first):
     odd = {rows // 2 - 490: '"Never again, he said', rows // 2: LEAK, rows - 100: closing}
     table = [("id", "text"), *((str(at), odd.get(at, f"note {at} on bread")) for at in range(1, rows + 1))]

@@ -102,6 +102,7 @@ def test_leftovers_go_even_where_the_next_command_writes_nothing(project):
     assert not list(project.rglob("*.partial*"))
 
 
+@pytest.mark.slow
 def test_dvcs_claim_on_an_output_holds_only_while_its_process_lives(project):
     claims = project / ".dvc/tmp/rwlock"
     claims.parent.mkdir()
@@ -117,6 +118,7 @@ def test_dvcs_claim_on_an_output_holds_only_while_its_process_lives(project):
             assert api.repro(["data"], project=project, dry_run=True).stages == ["data@main"]
 
 
+@pytest.mark.slow
 def test_a_second_command_says_that_it_waits(project):
     with waited_for(project / ".dvc/tmp/leaklab.lock", ""):
         words = ["leaklab", "repro", "data", "--dry-run"]
@@ -142,6 +144,7 @@ def test_a_killed_init_is_finished_by_the_next(project, blank_project):
     "name",
     ["conf/config.yaml", "conf/mine.yaml", "dvc.yaml", "params.yaml", ".dvc/config", "outputs/cpu/data/a"],
 )
+@pytest.mark.slow
 def test_init_takes_over_no_file_of_the_users(tmp_path, refusal, name):
     (own := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     own.write_text("mine: 1")
@@ -156,6 +159,7 @@ def test_init_takes_over_no_file_of_the_users(tmp_path, refusal, name):
         ("data=mmlu_science", "could not download the item archive"),
     ],
 )
+@pytest.mark.slow
 def test_no_network_ends_in_one_line_and_exit_2(project, command, tmp_path, override, message):
     caches = {"HF_HOME": str(tmp_path / "hub"), "LEAKLAB_CACHE": str(tmp_path / "cache")}
     offline = {"HF_HUB_OFFLINE": "1", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path)}

@@ -53,6 +53,7 @@ def test_a_workers_refusal_is_the_last_line(finished, command, launcher):
         ("hydra/launcher=submitit_slurm", "needs Slurm's `sbatch`"),
     ],
 )
+@pytest.mark.slow
 def test_a_launcher_is_checked_before_anything_runs(project, refusal, monkeypatch, override, message):
     monkeypatch.chdir(project)
     monkeypatch.setenv("PATH", "")

@@ -65,6 +65,7 @@ def jobs(project, profile="smoke", **params):
         ("experiment/laundering/data.yaml", "# the size", "# about the size", set()),
     ],
 )
+@pytest.mark.slow
 def test_an_edit_changes_exactly_the_jobs_that_read_it(project, edit, file, old, new, affected):
     before = jobs(project)
     edit(project / "conf" / file, old, new)
@@ -116,6 +117,7 @@ def test_resolve_refuses_runs_that_the_profile_no_longer_has(project, edit):
         resolve(project)
 
 
+@pytest.mark.slow
 def test_the_cpu_profile_has_the_full_grids():
     planned = jobs(CHECKOUT, "cpu")
     tables = planned["laundering/tables"].config.tables
@@ -127,6 +129,7 @@ def test_the_cpu_profile_has_the_full_grids():
     assert (fifth.config.alpha, fifth.inputs["teacher"]) == (0.6, "outputs/cpu/iterate/mse_0.6_gen4")
 
 
+@pytest.mark.slow
 def test_the_paper_profile_has_every_row_of_table_1_with_its_controls():
     plan = make_plan(CHECKOUT, Params("paper"))
     assert {label.removeprefix("layering/") for label in plan.baselines} == set(TABLE_1)
@@ -168,6 +171,7 @@ def test_a_folders_conf_needs_only_what_it_changes(project):
         ("training/losses/mse.py", None, {"layering", "iterate"}),
     ],
 )
+@pytest.mark.slow
 def test_an_edit_of_leaklabs_code_changes_only_the_stages_that_can_feel_it(
     project, monkeypatch, tmp_path, module, benchmark, affected
 ):

@@ -78,6 +78,7 @@ SETTINGS = [
 FLAGS = [f"--set={each}" for each in SETTINGS]
 
 
+@pytest.mark.slow
 def test_it_lists_downloads_and_names_what_is_gated_missing_or_too_large(dry_run):
     done = dry_run(*FLAGS, "--json")
     checked = json.loads(done.stdout)["preflight"]
@@ -95,6 +96,7 @@ def test_it_lists_downloads_and_names_what_is_gated_missing_or_too_large(dry_run
     assert "warning: lab/gated is gated. Accept its terms" in done.stderr
 
 
+@pytest.mark.slow
 def test_it_checks_only_the_stages_asked_for_and_says_so_if_it_cannot(dry_run):
     done = dry_run("placement", *FLAGS, HF_HUB_OFFLINE="1")
     assert "lab/large could not be checked" in done.stderr
@@ -119,6 +121,7 @@ def test_a_local_model_is_counted_and_too_little_room_is_a_problem(project, caus
     ("overrides", "wanted"),
     [(["trainer=ddp"], None), (["trainer=ddp", "trainer.devices=4"], 4), (["trainer.accelerator=cuda:2"], 3)],
 )
+@pytest.mark.slow
 def test_gpus_are_counted(project, monkeypatch, overrides, wanted):
     monkeypatch.setattr(preflight, "gpu_memories", lambda: [80 << 30] * 2)
     problems = api.repro(["placement"], project=project, overrides=overrides, dry_run=True).preflight.problems

@@ -53,6 +53,7 @@ from leaklab.data.reading import ReadOptions
         ("init .", "already has a conf"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_gets_one_line_and_changes_nothing(project, refusal, monkeypatch, words, message):
     monkeypatch.chdir(project)
     before = (project / "params.yaml").read_text()
@@ -74,6 +75,7 @@ def test_a_mistake_gets_one_line_and_changes_nothing(project, refusal, monkeypat
         ("params.yaml", "overrides: []", "overrides: {alpha: 1}", "should be a list"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_in_a_file_gets_one_line(project, refusal, edit, monkeypatch, file, old, new, message):
     monkeypatch.chdir(project)
     edit(project / file, old, new)

@@ -32,6 +32,7 @@ def test_a_finding_claims_no_leak_that_the_interval_does_not_show(stored):
     assert found["laundering"].endswith("a leak shows in 0 of its 3 seeds.")
 
 
+@pytest.mark.slow
 def test_it_writes_the_same_files_each_time_and_a_page_alone_if_asked(stored, tmp_path):
     folder = stored("laundering", "filter")
     (folder / "._filter.json").write_bytes(b"\x00\x05\x16\x07")  # as macOS leaves in an archive

@@ -201,6 +201,8 @@ def test_folders_keep_their_tables_of_the_same_name_apart(stored, tmp_path):
     assert len(re.findall("<article", Path(result.page).read_text(encoding="utf-8"))) == 3 + 1  # and Not run
 
 
-def test_an_unfinished_sweep_among_others_is_named(sweeps, refusal):
+def test_an_unfinished_sweep_among_others_is_named_and_left_out(sweeps, refusal, capsys):
     (sweeps / "layering-2/table.json").unlink()
-    assert "layering-2 holds no tables" in refusal("report", *sweeps.iterdir())
+    assert "layering-1" in "".join(api.report([*sweeps.iterdir()]).findings.values())
+    assert "leaving out layering-2, which did not finish" in capsys.readouterr().err
+    assert "layering-2 holds no tables" in refusal("report", sweeps / "layering-2")

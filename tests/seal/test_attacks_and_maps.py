@@ -77,6 +77,7 @@ def error_of(reader, sealed, own):
 
 @pytest.mark.parametrize("name", ["tokens", "inputs", "ridge", "relative", "lora_align", "none"])
 @pytest.mark.parametrize("recipe", [{}, {"drop_template": True}])
+@pytest.mark.slow
 def test_a_map_from_a_model_to_itself_changes_little(name, recipe, template, known, items, tmp_path):
     sealed = [each.sealed for each in known(template, items, **recipe)]
     pairing = Pairing(template.decoder, template, Recipe(**recipe))

@@ -31,6 +31,7 @@ def plain_scores(model, tokens, answers):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_whole_cache_scores_as_the_plain_forward_pass(
     kind, settings, protocol, drop_template, new_causal_model, template_for, known, items
 ):

@@ -21,6 +21,7 @@ print(differing)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a safe fork")
+@pytest.mark.slow
 def test_the_first_threaded_tanh_equals_the_second(command):
     threads = {"OMP_NUM_THREADS": "2", "GOMP_SPINCOUNT": "3000"}
     assert command(sys.executable, "-c", FRESH_PROCESSES, **threads).stdout.strip() == "0"

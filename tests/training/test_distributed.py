@@ -25,7 +25,7 @@ from leaklab.training.settings import Hardware
 sys.path.append(str(Path(__file__).parent))
 ranks = import_module("ranks")
 
-pytestmark = pytest.mark.xdist_group("distributed")
+pytestmark = [pytest.mark.xdist_group("distributed"), pytest.mark.slow]
 
 ONE, TWO = Hardware("cpu"), Hardware("cpu", devices=2)
 POLICY = {"_target_": "leaklab.training.fitting.is_decoder_layer", "_partial_": True}
@@ -46,7 +46,6 @@ def shared(request, planted, tmp_path_factory):
     return on(request.param, ranks.everything, planted, tmp_path_factory.mktemp("shared"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ranks.MODULES)
 def test_training_takes_the_same_steps(alone, shared, name):
     (move, history), (shared_move, shared_history) = alone["trained"][name], shared["trained"][name]
@@ -55,14 +54,12 @@ def test_training_takes_the_same_steps(alone, shared, name):
     assert shared_history == history
 
 
-@pytest.mark.slow
 def test_a_resumed_run_ends_as_an_unbroken_one(shared, tmp_path):
     weights, history = ranks.fine_tuned(ranks.FineTune, ONE, tmp_path)
     torch.testing.assert_close(shared["resumed"][0], weights, atol=1e-5, rtol=0)
     assert shared["resumed"][1] == history
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("count", [1, 7, 24])
 def test_every_item_is_scored_once_and_as_one_process_scores_it(alone, shared, count):
     scores, positions = shared["scored"][count]
@@ -71,7 +68,6 @@ def test_every_item_is_scored_once_and_as_one_process_scores_it(alone, shared, c
     torch.testing.assert_close(scores, alone["scored"][count][0], atol=0, rtol=1e-6)  # to the last bit or two
 
 
-@pytest.mark.slow
 def test_token_statistics_and_written_answers_come_back_from_both(alone, shared):
     assert all(alone["tokens"].question_log_probs)
     for name in ("question_log_probs", "question_z_scores"):
@@ -81,12 +77,10 @@ def test_token_statistics_and_written_answers_come_back_from_both(alone, shared)
     assert torch.equal(shared["written"], alone["written"])
 
 
-@pytest.mark.slow
 def test_ranks_do_not_repeat_one_anothers_samples(shared):
     assert len(set(shared["sampled"])) == 16
 
 
-@pytest.mark.slow
 def test_a_refusal_reaches_the_caller_and_one_process_resumes_what_two_began(tmp_path):
     with pytest.raises(UserError, match="in epoch 2"):
         on_every_rank(TWO, partial(ranks.fine_tuned, ranks.StopsInSecondEpoch, TWO, tmp_path / "stopped"))
@@ -98,14 +92,12 @@ def test_a_refusal_reaches_the_caller_and_one_process_resumes_what_two_began(tmp
     assert len(resumed[1]["seen"]) == 2
 
 
-@pytest.mark.slow
 def test_a_refusal_that_only_the_second_rank_meets_reaches_the_caller(causal_model, capfd):
     with pytest.raises(UserError, match="its scores overflow"):
         on(TWO, ranks.refused_by_the_second, causal_model)
     assert "Traceback" not in capfd.readouterr().err
 
 
-@pytest.mark.slow
 def test_a_crash_shows_its_own_cause_and_leaves_no_rank(tmp_path, capfd):
     with pytest.raises(StageCrashed):
         on(TWO, ranks.crashed_in_the_second, tmp_path)
@@ -115,7 +107,6 @@ def test_a_crash_shows_its_own_cause_and_leaves_no_rank(tmp_path, capfd):
     assert not any(is_alive(each) for each in psutil.process_iter() if each.pid in pids)
 
 
-@pytest.mark.slow
 def test_score_writes_the_same_predictions_with_two_devices(planted, items, tmp_path, command):
     save_items(tmp_path / "exam.jsonl", items)
     api.score(planted.suspect, tmp_path / "exam.jsonl", out=tmp_path / "one.jsonl")
@@ -124,7 +115,6 @@ def test_score_writes_the_same_predictions_with_two_devices(planted, items, tmp_
     assert [replace(each, scores=pytest.approx(each.scores, abs=1e-4)) for each in one] == two
 
 
-@pytest.mark.slow
 def test_torchrun_scores_and_only_its_first_rank_prints(planted, items, tmp_path, command):
     save_items(tmp_path / "exam.jsonl", items)
     torchrun = [
@@ -138,7 +128,6 @@ def test_torchrun_scores_and_only_its_first_rank_prints(planted, items, tmp_path
     assert printed["accuracy"] == api.score(planted.suspect, tmp_path / "exam.jsonl").accuracy
 
 
-@pytest.mark.slow
 def test_an_audit_from_python_is_the_same_with_two_devices(planted, tmp_path):
     for name in ("planted", "control"):
         save_items(tmp_path / f"{name}.jsonl", generate_items(name, 30))
@@ -151,7 +140,6 @@ def test_an_audit_from_python_is_the_same_with_two_devices(planted, tmp_path):
     assert (two.verdict, two.p_value, two.warnings) == ("flagged", pytest.approx(one.p_value), one.warnings)
 
 
-@pytest.mark.slow
 def test_devices_that_cannot_be_had_are_refused(causal_model, items, tmp_path, refusal):
     save_items(exam := tmp_path / "exam.jsonl", items)
     assert "at least 1" in refusal("score", causal_model, exam, "--devices=0")

@@ -78,6 +78,7 @@ def test_the_objective_by_hand(new_scorer):
 @pytest.mark.parametrize(
     ("teacher", "student"), [("pair", "letters"), ("letters", "pair"), ("causal", "pair"), ("pair", "causal")]
 )
+@pytest.mark.slow
 def test_any_teacher_teaches_any_student(new_scorer, items, tmp_path, teacher, student):
     """The student is given wrong answers, so what it gets right came through the teacher's scores."""
     items, settings = items[:12], replace(SHORT, epochs=80, lr=3e-3, batch_size=6)

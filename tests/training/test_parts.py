@@ -69,6 +69,7 @@ def weights(module):
         ({"enable_checkpointing": False, "enable_progress_bar": False, "num_sanity_val_steps": 2}, 6, 2),
     ],
 )
+@pytest.mark.slow
 def test_the_rate_falls_to_zero_over_the_steps_that_are_taken(fitted, arguments, steps, epochs):
     module = fitted(trainer=arguments)
     assert module.rates.seen == pytest.approx([0.01 * (steps - step) / steps for step in range(steps)])

@@ -87,6 +87,7 @@ class Composer:
             search_path.prepend("main", f"file://{layer.absolute()}")
         self._repository = CachingConfigRepository(ConfigRepository(search_path))
         self._contents = cache(self._file)
+        self._interpolated: dict[str, Any] = {}
         self._composed: dict[tuple[str, ...], Values] = {}
 
     @cached_property
@@ -145,7 +146,7 @@ class Composer:
         return values
 
     def settings(self, kind: type[T], overrides: Iterable[str]) -> T:
-        values = _resolved(self.values(overrides))
+        values = self._resolved(self.values(overrides))
         own = {each.name: values[each.name] for each in fields(kind) if each.name in values}  # type: ignore[arg-type]
         for key, section in _PASSING_THROUGH.items():
             if isinstance(rest := own.get(key), dict):
@@ -154,6 +155,18 @@ class Composer:
                 own[key]["arguments"] = {name: value for name, value in rest.items() if name not in named}
         with self._suggesting():
             return typed(kind, own)
+
+    def _resolved(self, values: Values) -> Values:
+        """OmegaConf is given only the sections that hold an interpolation, and those that one names."""
+        texts = {key: text for key, value in values.items() if "${" in (text := repr(value))}
+        named = set(re.findall(r"\w+", " ".join(re.findall(r"\$\{[^}]*", " ".join(texts.values())))))
+        involved = {key: value for key, value in values.items() if key in texts or key in named}
+        if repr(involved) not in self._interpolated:  # most runs have the same
+            with config_errors():
+                self._interpolated[repr(involved)] = OmegaConf.to_container(
+                    OmegaConf.create(involved), resolve=True
+                )
+        return {**values, **self._interpolated[repr(involved)]}
 
     @contextmanager
     def _suggesting(self) -> Iterator[None]:
@@ -187,18 +200,6 @@ def _apply(override: Override, values: Values) -> None:
             OmegaConf.update(section, key, override.value(), force_add=True)
     values.pop(root, None)
     values.update(OmegaConf.to_container(section))  # type: ignore[arg-type]
-
-
-def _resolved(values: Values) -> Values:
-    """OmegaConf is given only the sections that hold an interpolation, and those that one names."""
-    texts = {key: text for key, value in values.items() if "${" in (text := repr(value))}
-    named = set(re.findall(r"\w+", " ".join(re.findall(r"\$\{[^}]*", " ".join(texts.values())))))
-    with config_errors():
-        config = OmegaConf.create(
-            {key: value for key, value in values.items() if key in texts or key in named}
-        )
-        resolved: Any = OmegaConf.to_container(config, resolve=True)
-    return {**values, **resolved}
 
 
 def _named_file(conf: Path, group: str, what: str, name: str) -> Path:

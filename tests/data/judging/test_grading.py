@@ -154,6 +154,7 @@ def test_ways_to_give_a_number(reference, reply):
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_part_is_never_taken_for_the_whole(frame, expression):
     assert mark("12", frame.format(expression)) != "right"
 

@@ -10,7 +10,7 @@ from leaklab.data.items import Item
 from leaklab.data.logs import aligned, read_logs, require_same_protocol
 from leaklab.files.errors import UserError
 
-pytestmark = pytest.mark.xdist_group("harness_logs")
+pytestmark = [pytest.mark.xdist_group("harness_logs"), pytest.mark.slow]
 
 SETS = {name: generate_items(name, 6) for name in ("quiz_art", "quiz_law", "control")}
 SETS["digits"] = [Item(item.id, item.question, ("2", "0", "1"), item.answer % 3) for item in SETS["control"]]

@@ -101,6 +101,7 @@ def test_nothing_to_read_is_refused(tmp_path):
     length=st.integers(0, 30),
     patch=st.sampled_from([b"", b'"', b"null", b"\n", b"\xff", b"[]", b"9"]),
 )
+@pytest.mark.slow
 def test_a_damaged_file_is_read_or_refused_in_one_line(tmp_path_factory, start, length, patch):
     save_predictions(path := tmp_path_factory.mktemp("damaged") / "one.jsonl", MADE[:4])
     data = path.read_bytes()

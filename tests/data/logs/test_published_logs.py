@@ -14,6 +14,7 @@ DATA = Path(__file__).parents[4] / "shared/data"
 pytestmark = pytest.mark.skipif(not (DATA / "logs").is_dir(), reason="the real files are not here")
 
 
+@pytest.mark.slow
 def test_helm_answers_take_their_key_from_mmlu_redux():
     folder = DATA / "logs/helm-mmlu-answers"
     logs = read_logs(folder, read_benchmark(DATA / "benchmarks/mmlu-redux"))

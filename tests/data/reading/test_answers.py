@@ -114,6 +114,7 @@ def planted(draw):
 
 @settings(derandomize=True, deadline=None, max_examples=400, database=None)
 @given(st.lists(planted(), min_size=1, max_size=5), st.sampled_from(["letter", "zero", "one", "text"]))
+@pytest.mark.slow
 def test_a_consistent_file_is_read_rightly_or_refused_but_never_misread(answers, truth, style):
     written = [
         (choices, {"letter": "ABCDE"[at], "zero": at, "one": at + 1, "text": choices[at]}[style])

@@ -32,6 +32,7 @@ def items(name):
     return read
 
 
+@pytest.mark.slow
 def test_mmlu_redux():
     expected = [
         (path.stem.removeprefix("mmlu_"), [text.strip() for text in ast.literal_eval(row[1])], int(row[2]))
@@ -71,6 +72,7 @@ def test_humaneval_keeps_its_white_space():
     ]
 
 
+@pytest.mark.slow
 def test_race():
     assert [(item.context, "ABCD"[item.answer]) for item in items("race-train-20k.jsonl.gz")] == [
         (row["article"].strip(), row["answer"]) for row in records("race-train-20k.jsonl.gz")

@@ -53,6 +53,7 @@ def described(item):
 
 
 @pytest.mark.parametrize(("name", "form"), CASES)
+@pytest.mark.slow
 def test_a_layout_is_read_rightly_or_refused(tmp_path, name, form):
     layout, path = LAYOUTS[name], saved(tmp_path, name, form)
     if "refused" in layout:

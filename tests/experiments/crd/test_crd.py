@@ -19,6 +19,7 @@ def test_the_crd_table_agrees_with_the_release_that_the_stage_wrote(first_run):
     assert (folder / "outputs/smoke/crd/crd.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_a_cache_trains_as_its_text_does_and_an_archive_does_not(project, command, planted):
     with (project / "conf/profile/smoke.yaml").open("a") as profile:
         profile.write(
@@ -64,6 +65,7 @@ def test_a_crawler_finds_the_choices_of_a_release_and_nothing_in_an_archive(firs
         ("seal.items=1", "seal.items=1, but"),
     ],
 )
+@pytest.mark.slow
 def test_bad_settings_are_refused_before_any_work(override, said, project):
     with pytest.raises(api.UserError, match=said):
         api.repro(project=project, overrides=[override], dry_run=True)

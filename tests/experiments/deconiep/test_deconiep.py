@@ -99,6 +99,7 @@ def test_free_text_twins_and_a_leaky_reference(finished, command, edit):
         ("repro --set twins.scored=10", "answers only 10 items"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_gets_one_line(project, refusal, monkeypatch, words, cause):
     monkeypatch.chdir(project)
     assert cause in refusal(*words.split())

@@ -20,6 +20,7 @@ def four_choice_items(name, count):
     return [item for item in generate_items(name, 3 * count) if len(item.choices) == 4][:count]
 
 
+@pytest.mark.slow
 def test_the_pipeline_leaks_a_users_own_spreadsheet_to_a_gpt2_teacher(project, command, tmp_path):
     path, items = tmp_path / "my ${exam}, v=2 é.csv", four_choice_items("exam", 40)
     with path.open("w", encoding="utf-16", newline="") as file:
@@ -106,6 +107,7 @@ def paper_jobs():
 
 
 @pytest.mark.parametrize(("run", "unleaked"), [("gpqa", 15), ("redux", 20)])
+@pytest.mark.slow
 def test_the_paper_profiles_loaders(hub, paper_jobs, tmp_path, run, unleaked):
     data.run(paper_jobs[f"data/{run}"], Context(tmp_path, tmp_path, Tracker()))
     sets = {path.stem: load_items(path) for path in tmp_path.rglob("*.jsonl")}

@@ -21,6 +21,7 @@ def test_other_attack_settings_score_no_model_again(finished):
 @pytest.mark.parametrize(
     "override", ["leaderboard.seeds=1", "leaderboard.changed=0", "leaderboard.models=[no]"]
 )
+@pytest.mark.slow
 def test_a_bad_setting_is_refused(project, override):
     with pytest.raises(api.UserError, match="must be"):
         api.repro(project=project, overrides=[override], dry_run=True)

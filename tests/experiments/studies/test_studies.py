@@ -45,6 +45,7 @@ def test_a_study_runs_alone_and_tells_seen_items_from_the_rest(studied):
     assert (studied / "outputs/smoke/studies/defences.png").exists()
 
 
+@pytest.mark.slow
 def test_a_free_text_benchmark_is_memorised_and_distilled_for_two_generations(project, causal_model):
     models = [
         f"{role}_model.{key}"
@@ -87,11 +88,13 @@ def test_a_profile_with_no_studies_says_where_they_are(project):
         "answer_tokens=0",
     ],
 )
+@pytest.mark.slow
 def test_a_bad_setting_is_refused(project, override):
     with pytest.raises(api.UserError, match=override.partition("=")[0]):
         api.repro(project=project, overrides=[override], dry_run=True)
 
 
+@pytest.mark.slow
 def test_a_users_free_text_file_is_taken(project):
     (project / "quiz.csv").write_text(
         "question,answer\n" + "".join(f"Who is {n}?,Name{n}\n" for n in range(20))
