@@ -162,4 +162,4 @@ def test_the_stage_trains_both_agents_and_tables_their_audit(project, causal_mod
         (project / f"outputs/smoke/agent/{role}/model/README.md").read_text()
         for role in ("planted", "control")
     ]
-    assert [card.split()[0] for card in cards] == ["Contaminated", "Control"]
+    assert [card.split()[0] for card in cards] == ["Contaminated", "Baseline"]

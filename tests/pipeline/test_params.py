@@ -140,3 +140,28 @@ def test_options_and_paths_that_a_user_gives_in_dvc_yaml_are_no_reason_to_rewrit
     output = "- outputs/${profile}/data/${key}\n"
     edit(project / "dvc.yaml", output, output[:-1] + ": {push: false}\n        - outputs/${profile}/own\n")
     assert outdated_entries(project) == {}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_params_yaml_as_windows_saves_it_is_read_and_put_back_whole(project, encoding):
+    path = project / "params.yaml"
+    saved = path.read_text().replace("alpha: 1.0", "alpha: 0.3").replace("\n", "\r\n").encode(encoding)
+    path.write_bytes(saved)
+    params = read_params(project)
+    with adopted(make_plan(project, params.changed(None, ["size=7"])), keep=False):
+        assert shown(project)["size"] == 7
+    assert (params.edits, path.read_bytes()) == ({"alpha": 0.3}, saved)
+
+
+def test_a_file_of_conf_as_windows_saves_it_gives_the_same_job(project):
+    text, before = (project / LAYERING).read_text(encoding="utf-8").replace("\n", "\r\n"), resolved(project)
+    (project / LAYERING).write_bytes(text.encode("utf-8-sig"))
+    assert resolved(project) == before
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("utf-8-sig", "byte order mark"), ("utf-16", "not UTF-8")])
+def test_a_profile_that_hydra_would_misread_is_refused(project, encoding, cause):
+    path = project / "conf/profile/smoke.yaml"
+    path.write_bytes(path.read_text(encoding="utf-8").encode(encoding))
+    with pytest.raises(api.UserError, match=cause):
+        resolve(project)

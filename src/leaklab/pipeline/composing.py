@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
@@ -79,8 +80,13 @@ class Composer:
         require_one_of("profile", profile, options_in(conf, "profile"))
         for path in conf.rglob("*.yaml"):  # OmegaConf copies what each alias stands for, with no limit
             if path.is_file() and not path.is_relative_to(conf / "tasks"):  # those have their own limits
+                if (text := path.read_bytes()).startswith(BOM_UTF8 + b"# @package"):
+                    raise UserError(
+                        f"{path} starts with a byte order mark, which hides its first line from Hydra. "
+                        "Save it as plain UTF-8."
+                    )
                 with suppress(yaml.YAMLError):  # Hydra reports it, if it reads that file
-                    _check_once(path.read_bytes(), path, loader=LOADER)
+                    _check_once(text, path, loader=LOADER)
         self.conf, self.profile, self.keys = conf, profile, keys
         search_path = create_config_search_path(None)
         for layer in conf_layers(conf):
@@ -246,6 +252,10 @@ def config_errors(conf: Path = Path("conf")) -> Iterator[None]:
     except OverrideParseException as error:
         raise UserError(
             f"cannot read the override `{error.override}`. Write key=value, and quote a value with odd signs."
+        ) from error
+    except UnicodeDecodeError as error:
+        raise UserError(
+            "a file in conf/ is not UTF-8, which is all that Hydra reads. Save it as that."
         ) from error
     except yaml.YAMLError as error:
         raise UserError(f"a file in conf/ is not valid YAML: {' '.join(str(error).split())}") from error

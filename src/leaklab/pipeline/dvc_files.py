@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from leaklab.files.atomic import waited_for, write_text
+from leaklab.files.atomic import atomic_file, waited_for
 from leaklab.files.errors import UserError
 from leaklab.pipeline.params import PARAMS_FILE, as_stated, read_params, write_params
 from leaklab.pipeline.plan import Plan, make_plan
@@ -105,11 +105,11 @@ def adopted(plan: Plan, *, keep: bool = True) -> Iterator[None]:
     with waited_for(project / ".dvc" / "tmp" / "leaklab.lock", "another leaklab command in this folder"):
         tidy(project)
         own_files = [project / PARAMS_FILE, project / "dvc.yaml"]
-        before, written, resolved = _texts(own_files), {}, _texts(folder.rglob("*.yaml"))
+        before, written, resolved = _contents(own_files), {}, _contents(folder.rglob("*.yaml"))
         try:
             save_params(plan, project)
             _update_dvc_yaml(project)
-            written = _texts(own_files)
+            written = _contents(own_files)
             _write_resolved(plan)
             yield
         except UserError:
@@ -120,31 +120,34 @@ def adopted(plan: Plan, *, keep: bool = True) -> Iterator[None]:
             raise
         finally:
             if not keep:
-                edited = [path for path, text in _texts(own_files).items() if written.get(path, text) != text]
+                edited = [
+                    path for path, text in _contents(own_files).items() if written.get(path, text) != text
+                ]
                 _write_changed({path: text for path, text in before.items() if path not in edited})
                 if resolved:  # a report takes its title and its commands from them
                     _replace_files(folder, resolved)
 
 
-def _texts(paths: Iterable[Path]) -> dict[Path, str]:
-    return {path: path.read_bytes().decode(errors="replace") for path in paths if path.exists()}
+def _contents(paths: Iterable[Path]) -> dict[Path, bytes]:
+    return {path: path.read_bytes() for path in paths if path.exists()}
 
 
 def _resolved_folder(plan: Plan) -> Path:
     return plan.project / outputs_folder(plan.params.profile) / "resolved"
 
 
-def _replace_files(folder: Path, texts: dict[Path, str]) -> None:
+def _replace_files(folder: Path, texts: dict[Path, bytes]) -> None:
     for path in folder.rglob("*"):
         if path.is_file() and path not in texts:
             path.unlink()
     _write_changed(texts)
 
 
-def _write_changed(texts: dict[Path, str]) -> None:
+def _write_changed(texts: dict[Path, bytes]) -> None:
     for path, text in texts.items():
-        if not path.exists() or path.read_bytes() != text.encode():  # DVC hashes a touched file again
-            write_text(path, text)
+        if not path.exists() or path.read_bytes() != text:  # DVC hashes a touched file again
+            with atomic_file(path) as scratch:
+                scratch.write_bytes(text)
 
 
 def _write_resolved(plan: Plan) -> None:
@@ -152,7 +155,7 @@ def _write_resolved(plan: Plan) -> None:
         _LOGGER: to_yaml(asdict(plan.base.logger))
     }
     folder = _resolved_folder(plan)
-    _replace_files(folder, {folder / f"{label}.yaml": text for label, text in texts.items()})
+    _replace_files(folder, {folder / f"{label}.yaml": text.encode() for label, text in texts.items()})
     # A table depends on a stage's whole folder, even if the profile has no run of it.
     for name in {path for stage in stages().values() for path in stage.reads} & stages().keys():
         (folder.parent / name).mkdir(exist_ok=True)
