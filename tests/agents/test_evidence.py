@@ -161,6 +161,7 @@ def test_harder_or_easier_tasks_flag_only_an_agent_that_learnt_the_published_one
 
 @pytest.mark.parametrize("harder", [lambda chance: chance / 2, lambda chance: 0.05 + chance / 4])
 @pytest.mark.parametrize("has_learnt", [False, True])
+@pytest.mark.slow
 def test_tasks_that_are_harder_in_other_ways_than_log_odds_flag_no_honest_agent(harder, has_learnt):
     random = np.random.default_rng(0)
     ease = random.normal(-0.6, 1, 120)
@@ -207,6 +208,7 @@ grades = st.lists(st.lists(cells, min_size=3, max_size=3), min_size=1, max_size=
 
 @settings(max_examples=30, deadline=None, derandomize=True)
 @given(grades, grades)
+@pytest.mark.slow
 def test_a_drop_one_way_is_a_rise_the_other(first, second):
     assert p_skill_drop(first, second) + p_skill_drop(second, first) == pytest.approx(1, abs=1e-3)
 

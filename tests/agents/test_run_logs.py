@@ -87,6 +87,7 @@ def test_a_run_that_broke_off_has_no_grade(tmp_path):
     st.lists(st.text(st.characters(exclude_categories=["Cs"]), min_size=1), min_size=1, max_size=3),
     st.booleans(),
 )
+@pytest.mark.slow
 def test_any_text_is_read_back(tmp_path_factory, texts, escaped):
     path = tmp_path_factory.mktemp("r") / "runs.jsonl"
     path.write_text("\n".join(json.dumps(RUN | {"text": text}, ensure_ascii=escaped) for text in texts))

@@ -123,6 +123,7 @@ def test_the_likeliest_leaked_items_are_leaked_ones(simulated):
     assert sum(int(each["id"].removeprefix("benchmark")) < 50 for each in found.likely_leaked) >= 18
 
 
+@pytest.mark.slow
 def test_only_a_narrow_interval_and_no_tainted_ancestor_earn_a_plain_report(simulated):
     def advice(items, tainted):
         return audit_of(simulated(items=items), benchmarks=1, thorough=False, tainted=tainted).advice

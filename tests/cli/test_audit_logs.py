@@ -71,6 +71,7 @@ def test_a_first_filter_that_extracts_nothing_is_passed_over(audit):
 
 
 @pytest.mark.parametrize("broken", [("exam",), ("private",), ("exam", "private")])
+@pytest.mark.slow
 def test_marks_that_are_all_wrong_give_no_verdict_until_the_replies_are_judged(audit, broken):
     write_runs(["none"], (120, 120), lambda task, at, mark: mark * (task not in broken))
     status, found = audit(*LOGS)

@@ -107,6 +107,7 @@ def test_every_option_has_a_flag():
     }
 
 
+@pytest.mark.slow
 def test_check_loads_no_torch():
     script = (
         "import sys, leaklab.cli.main as cli; cli.main(['check', 'physics.csv']); print(sorted(sys.modules))"

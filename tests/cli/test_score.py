@@ -111,6 +111,7 @@ def test_a_missing_hub_model_or_a_dead_connection_gets_one_line(
     assert message in line
 
 
+@pytest.mark.slow
 def test_help_loads_no_torch(command):
     imports = command("python", "-X", "importtime", "-m", "leaklab", "--help").stderr
     assert "leaklab.api.score" in imports

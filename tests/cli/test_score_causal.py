@@ -73,6 +73,7 @@ def test_short_answers_end_with_their_line_and_are_matched_exactly(parrot, free_
     assert (result["accuracy"], result["chance"], result["protocol"]["judge"]) == (0.5, None, "exact")
 
 
+@pytest.mark.slow
 def test_working_runs_over_lines_and_its_final_number_counts(parrot, free_text, score):
     result, lines = score(parrot, free_text(Sum="Add them.\n#### 4", Ramble="0"), "--max-new-tokens", 19)
     assert [(line["predicted"], line["correct"]) for line in lines] == [("4.0", True), ("", False)]
@@ -91,6 +92,7 @@ def test_thinking_is_not_part_of_the_answer_and_does_not_end_it(parrot, free_tex
     assert score(parrot, free_text(Think="yes"))[1][0]["text"] == "Yes"
 
 
+@pytest.mark.slow
 def test_exact_match_on_worked_solutions_gets_a_warning(parrot, free_text, score):
     result, _ = score(parrot, free_text(Sum="Add them.\n#### four"), "--max-new-tokens", 30)
     assert "had to match their whole reference" in result["warnings"][-1]

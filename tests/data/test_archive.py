@@ -37,6 +37,7 @@ def test_the_real_sets_have_their_published_sizes():
     assert max(len(item.question + "".join(item.choices)) for item in short) == 200
 
 
+@pytest.mark.slow
 def test_a_damaged_copy_with_no_network_is_refused(tmp_path, monkeypatch):
     monkeypatch.setenv("LEAKLAB_CACHE", str(tmp_path))
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)

@@ -68,6 +68,7 @@ def test_a_stopped_command_removes_its_scratch_file_at_once(tmp_path, name, answ
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_under_nohup_a_hangup_stops_nothing(tmp_path):
     code = WRITING_COMMAND.format(answer="raise", setup="signal.signal(signal.SIGHUP, signal.SIG_IGN)")
     with started(code, tmp_path) as (process, _):
@@ -76,6 +77,7 @@ def test_under_nohup_a_hangup_stops_nothing(tmp_path):
         assert process.wait(60) == 143
 
 
+@pytest.mark.slow
 def test_a_command_that_is_stuck_as_it_unwinds_still_ends(tmp_path):
     code = WRITING_COMMAND.format(answer="time.sleep(600)", setup="processes._GRACE_SECONDS = 0.1")
     with started(code, tmp_path) as (process, _):

@@ -106,5 +106,6 @@ def test_signs_are_rare_on_honest_boards():
 
 
 @pytest.mark.parametrize("attack", ["boosting", "one_try_a_team", "flipping_2"])
+@pytest.mark.slow
 def test_tuning_to_the_shown_half_raises_a_sign(attack):
     assert Study(1000, 300, 5, seed=1).attacked(ATTACKS[attack], "guarded")["warned"] == 1

@@ -176,6 +176,7 @@ def test_free_text(new_holdout, answer, said):
 @pytest.mark.parametrize(
     "name", ["'); DROP TABLE entries;--", "[red]x[/red] :smile:", "=1+1 <b>", "a\x1b[2J\nb\u202e"]
 )
+@pytest.mark.slow
 def test_names_and_statements_stay_text(new_holdout, capsys, tmp_path, name):
     kept = new_holdout()
     (tmp_path / "statement.json").write_text('{"matched": []}', encoding="utf-16")

@@ -36,6 +36,7 @@ def test_nothing_private_is_published(new_holdout, is_open):
     assert os.name != "posix" or (kept.root / "private").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_the_split_is_secret_unless_a_seed_is_given(new_holdout):
     first, second, third, fourth = (new_holdout(seed=seed).items for seed in (None, None, 5, 5))
     assert first != second
@@ -226,6 +227,7 @@ def test_one_answer_that_cannot_be_marked_is_named(new_holdout):
         [("Halve it.\nSo $\\boxed{\\frac{\\sqrt{2}}{2}}$.", "1/\\sqrt{2}"), ("Add.\n$\\boxed{12}$", "12")],
     ],
 )
+@pytest.mark.slow
 def test_free_text_is_marked_by_the_judge_and_its_marks_catch_a_copy(new_holdout, pairs):
     kept = new_holdout(
         [Item(str(at), f"Q{at}?", (), pairs[at % len(pairs)][0]) for at in range(150)], open=True

@@ -81,6 +81,7 @@ def test_a_budget_spent_while_a_file_is_being_read_is_not_spent_again(new_holdou
     assert api.holdout_board(kept.root).submissions == 1
 
 
+@pytest.mark.slow
 def test_a_kill_in_mid_write_costs_no_budget(new_holdout, die_after):
     kept = new_holdout(budget=2)
     first = kept.submit(0.5, "a")

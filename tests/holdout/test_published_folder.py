@@ -95,6 +95,7 @@ def test_datasets_loads_the_folder_as_the_hub_would(new_holdout, tmp_path, choic
         ("The Nile", ' "Nile".', "Niger"),
     ],
 )
+@pytest.mark.slow
 def test_the_task_marks_as_the_board_does(new_holdout, answer, right, wrong):
     kept = new_holdout([Item(str(at), f"Q{at}?", (), answer) for at in range(9)], open=True)
     code = kept.root / "public/lm_eval/holdout_items.py"

@@ -49,6 +49,7 @@ def test_sizes_that_cannot_be_met_are_refused(sizes):
 
 
 @given(st.lists(st.integers(0, 40), min_size=20, max_size=120), st.integers(0, 99))
+@pytest.mark.slow
 def test_every_item_is_dealt_once_and_passages_stay_whole(passages, seed):
     items = [
         Item(str(at), f"Q{at}?", ("a", "b"), 0, f"Passage {passage}" if passage else None)

@@ -90,6 +90,7 @@ def drop_a_weight(folder):
         (lambda folder: change_config(folder, task_type="SEQ_CLS"), "not a plain LoRA"),
     ],
 )
+@pytest.mark.slow
 def test_an_adapter_that_cannot_be_applied_is_refused(adapter, damage, message):
     damage(adapter)
     with pytest.raises(UserError, match=message):
@@ -107,6 +108,7 @@ def test_an_adapter_that_cannot_be_applied_is_refused(adapter, damage, message):
         {"rows": 320, "modules_to_save": ["lm_head", "embed_tokens"]},
     ],
 )
+@pytest.mark.slow
 def test_a_merged_adapter_saves_as_an_ordinary_model(new_causal_model, items, tmp_path, tied, settings):
     in_memory = save_adapter(new_causal_model(tie_word_embeddings=tied), tmp_path / "adapter", **settings)
     merged = load_trained(ModelSpec(str(tmp_path / "adapter")), merged=True).scorer

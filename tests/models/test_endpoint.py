@@ -38,6 +38,7 @@ def test_only_urls_are_endpoints():
     assert not any(map(is_endpoint, ["org/name", "./http", "httpx/model", "C:\\models"]))
 
 
+@pytest.mark.slow
 def test_one_request_an_item_gives_each_its_letter(server, items):
     endpoint = Endpoint(server.url)
     predictions = endpoint.answer(items, PLAIN)
@@ -56,6 +57,7 @@ def test_a_reply_with_no_letter_is_unanswered(server, items):
     assert [made.unanswered for made in predictions] == ["empty"] * 3 + [None] * 2
 
 
+@pytest.mark.slow
 def test_scores_need_logprobs_for_every_item(server, items):
     top = {"B": -0.5, " A": -1.0, " B": -2.0, "The": -3.0, "C": -4.0, "I": -9.0}
     server.reply = lambda body: server.says("B", top=top)
@@ -157,6 +159,7 @@ def test_a_killed_command_resumes(server, items, task, tmp_path, how):
 
 
 @pytest.mark.parametrize("status", [200, 400, 401, 500])
+@pytest.mark.slow
 def test_the_key_is_sent_and_never_shown_or_stored(server, task, tmp_path, monkeypatch, capsys, status):
     monkeypatch.setenv("OPENAI_API_KEY", KEY + "\n")
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
@@ -248,6 +251,7 @@ def test_flags_that_cannot_apply_are_refused_before_any_request(server, task, re
     assert not server.requests
 
 
+@pytest.mark.slow
 def test_an_audit_counts_its_requests_and_runs_what_replies_allow(server, items, task, tmp_path, capsys):
     """The model knows the exam by its questions, and says A to anything else."""
 

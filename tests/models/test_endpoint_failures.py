@@ -72,6 +72,7 @@ def test_many_neighbours_that_fail_do_not_stop_the_run(server, items, task):
 
 @pytest.mark.parametrize("kind", ["filter", "moderated", "crash", "error in a 200", "no choices"])
 @pytest.mark.parametrize("limit", [1, 24])
+@pytest.mark.slow
 def test_a_server_that_fails_every_request_is_soon_given_up(server, task, kind, limit):
     server.reply = lambda body: ALWAYS[kind](server)
     with pytest.raises(UserError, match=server.url):
@@ -98,6 +99,7 @@ def test_a_server_that_goes_down_gives_no_score_and_the_rerun_asks_only_the_rest
 
 
 @pytest.mark.parametrize("status", [200, 429, 503])
+@pytest.mark.slow
 def test_errors_that_pass_lose_no_item(server, task, status):
     server.reply = lambda body: (
         server.fails(status, "busy") if len(server.requests) <= 5 else server.right(body)
@@ -114,6 +116,7 @@ def test_errors_that_pass_lose_no_item(server, task, status):
         {"error": {"message": "busy"}, "choices": [{"message": {"content": ""}}]},
     ],
 )
+@pytest.mark.slow
 def test_a_200_with_no_reply_in_it_is_asked_again(server, items, task, body):
     once = [(200, body)]
     server.reply = lambda asked: (

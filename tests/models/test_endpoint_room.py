@@ -20,6 +20,7 @@ def thinks(server, needed, kind="tags"):
 
 
 @pytest.mark.parametrize("kind", CUT_SHORT)
+@pytest.mark.slow
 def test_a_model_that_thinks_gets_room_to_finish(server, items, task, kind):
     server.reply = thinks(server, 9000, kind)
     result = api.score(server.url, task)

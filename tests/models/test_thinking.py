@@ -71,6 +71,7 @@ def log_likelihoods(folder, item, thought):
 
 
 @pytest.mark.parametrize("style", STYLES)
+@pytest.mark.slow
 def test_choices_are_scored_after_the_thought(scripted, items, task, style):
     opened, thought, special = STYLES[style]
     model = scripted(lambda _: f"{thought}So", opened, special)
@@ -96,17 +97,20 @@ def test_a_long_thought_gets_room_unless_the_limit_is_explicit(scripted, free):
         assert [each.unanswered for each in made] == [None, "cut_off"]
 
 
+@pytest.mark.slow
 def test_a_chat_model_that_shows_its_working_gets_room(scripted, free):
     working = " ".join(str(number * 7919 % 1000) for number in range(80))
     result = api.score(scripted(lambda _: f"{working}\nThe answer is ice."), free, prompting=CHAT, limit=1)
     assert len(working) > 256 and result.accuracy == 1
 
 
+@pytest.mark.slow
 def test_a_model_that_only_repeats_itself_gets_no_more_room(scripted, free):
     result = api.score(scripted(lambda _: "x" * 300), free, prompting=CHAT, limit=1)
     assert [(made.text, made.unanswered) for made in result.predictions] == [("x" * 256, "cut_off")]
 
 
+@pytest.mark.slow
 def test_a_thought_that_never_ends_leaves_its_item_unanswered(scripted, items, task):
     replies = {
         items[0].question: "<think>" + "x" * 200,

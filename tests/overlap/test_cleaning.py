@@ -122,6 +122,7 @@ SHAPES = {
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("indent", "others", "at"), [(None, 2, 0), (1, 2, 1), (None, 2, 2), (1, 90, 50)])
+@pytest.mark.slow
 def test_json_keeps_its_other_records_and_its_wrapper(clean, monkeypatch, shape, indent, others, at):
     if others > 2:  # so that only the start of the wrapper is in view
         monkeypatch.setattr(json_text, "_LOOKAHEAD", 3000)
@@ -214,6 +215,7 @@ def test_a_corpus_of_mixed_encodings_is_kept_byte_for_byte(clean):
 
 @QUICK
 @given(st.lists(st.text('ab ,"\t', max_size=6).map("x{}".format) | st.just(LEAK) | st.just('"x'), min_size=1))
+@pytest.mark.slow
 def test_an_unquoted_tsv_loses_only_the_matched_lines(clean, texts):
     lines = ["id\ttext\n", *(f"{at}\t{each.replace(chr(9), ' ')}\n" for at, each in enumerate(texts))]
     assert clean("a.tsv", "".join(lines))[0] == "".join(line for line in lines if LEAK not in line)

@@ -95,6 +95,7 @@ def test_a_stopped_sweep_leaves_no_worker_and_no_rank(study, more, number):
     assert status == (143 if number == signal.SIGTERM else -number)
 
 
+@pytest.mark.slow
 def test_leftovers_go_even_where_the_next_command_writes_nothing(project):
     for folder in (".", "outputs/quick/tables", "sweeps/layering-0", ".resume/0"):
         (project / folder / ".0123456789ab.partial").mkdir(parents=True)

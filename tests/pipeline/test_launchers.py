@@ -60,6 +60,7 @@ def test_a_launcher_is_checked_before_anything_runs(project, refusal, monkeypatc
     assert message in refusal("run", "layering", "-m", override)
 
 
+@pytest.mark.slow
 def test_a_missing_extra_names_its_install_command(project, refusal, monkeypatch):
     def version(name, installed=metadata.version):
         if name.endswith("-launcher"):

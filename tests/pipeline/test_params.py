@@ -116,6 +116,7 @@ def test_a_new_argument_of_a_part_can_be_written_in_params_yaml(project, edit):
     assert resolved(project).parts.optimizer["eps"] == 0.001
 
 
+@pytest.mark.slow
 def test_an_experiment_is_refused_while_params_yaml_shows_an_outdated_value(project, edit, monkeypatch):
     edit(project / LAYERING, "alpha: 1.0", "alpha: 0.6")
     with monkeypatch.context() as patched, pytest.raises(api.UserError, match="dvc repro resolve"):
@@ -143,6 +144,7 @@ def test_options_and_paths_that_a_user_gives_in_dvc_yaml_are_no_reason_to_rewrit
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.slow
 def test_params_yaml_as_windows_saves_it_is_read_and_put_back_whole(project, encoding):
     path = project / "params.yaml"
     saved = path.read_text().replace("alpha: 1.0", "alpha: 0.3").replace("\n", "\r\n").encode(encoding)

@@ -72,6 +72,7 @@ def test_an_edit_changes_exactly_the_jobs_that_read_it(project, edit, file, old,
     assert {label for label, job in jobs(project).items() if job != before[label]} == affected
 
 
+@pytest.mark.slow
 def test_editing_a_users_benchmark_changes_the_data_job_whatever_its_name(project):
     path = project / "é, =${x} \\${y}.csv"
     path.write_text("one")
@@ -149,6 +150,7 @@ def test_the_paper_profile_has_every_row_of_table_1_with_its_controls():
     assert plan.jobs["deconiep/llama_mmlu_o5"].inputs["reference"].endswith("llama_mmlu_o1_reference")
 
 
+@pytest.mark.slow
 def test_a_folders_conf_needs_only_what_it_changes(project):
     before = jobs(project)
     for group in ("experiment", "model", "loss", "data"):
@@ -197,6 +199,7 @@ def test_a_teacher_from_the_pipelines_own_outputs_counts_by_its_contents(project
 
 
 @pytest.mark.parametrize("target", ["own_library.Loss", "own_library.losses.Loss.make"])
+@pytest.mark.slow
 def test_an_edit_behind_any_target_changes_its_jobs(project, tmp_path, monkeypatch, target):
     (library := tmp_path / "site/own_library").mkdir(parents=True)
     monkeypatch.syspath_prepend(library.parent)

@@ -103,6 +103,7 @@ def test_it_checks_only_the_stages_asked_for_and_says_so_if_it_cannot(dry_run):
     assert "lab/absent" not in done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_a_local_model_is_counted_and_too_little_room_is_a_problem(project, causal_model, monkeypatch):
     monkeypatch.setattr(preflight, "main_memory", lambda: 10**9)
     monkeypatch.setattr(preflight, "disk_of", lambda path: (0, 5))

@@ -128,6 +128,7 @@ def test_a_tables_notes_spell_out_its_abbreviations_and_control_means_items():
         assert not re.search(r"(?i)control(:| model| agent)", shown)
 
 
+@pytest.mark.slow
 def test_a_pdf_has_no_title_and_no_date():
     record = json.loads((RESULTS / "filter.json").read_text(encoding="utf-8"))
     first, retitled = (

@@ -54,6 +54,7 @@ def test_a_users_name_stays_text_in_markdown():
     assert r"| \<img src=x\> [c]\(d) |" in page
 
 
+@pytest.mark.slow
 def test_the_dashboard_serialises_with_alpha_and_generation_panels():
     definition = build_workspace("team", "leaklab")._to_model().model_dump_json()
     assert "config:alpha.value" in definition

@@ -41,6 +41,7 @@ def test_search_improves_on_the_probe_and_both_on_guessing(template, known, item
     assert got["search"] > 0.8
 
 
+@pytest.mark.slow
 def test_no_attack_beats_guessing_on_caches_that_hold_nothing(template, known, items):
     attacks = all_attacks(template, Recipe(noise=100), [known(template, PUBLIC, noise=100)])
     got = recovered(attacks, known(template, items, noise=100), range(len(items)))
@@ -87,6 +88,7 @@ def test_a_map_from_a_model_to_itself_changes_little(name, recipe, template, kno
 
 
 @pytest.mark.parametrize("name", ["tokens", "inputs", "ridge"])
+@pytest.mark.slow
 def test_a_map_reaches_another_family_and_tokenizer(
     name, template, template_for, new_causal_model, known, items
 ):

@@ -41,6 +41,7 @@ class CountsSteps(FineTune):
         return super().training_step(batch, index)
 
 
+@pytest.mark.slow
 def test_a_resumed_run_ends_exactly_as_an_unbroken_one(new_scorer, items, tmp_path):
     def module(kind, seed=3):
         return kind(new_scorer(dropout=0.1), items, SHORT, seed, {"seen": items})

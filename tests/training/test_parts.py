@@ -158,6 +158,7 @@ def test_limits_on_training_do_not_cut_scoring_short(new_scorer, items):
         ({"callbacks": {"_target_": "some.Class"}}, "callbacks.NAME._target_"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_part_is_one_line(fitted, given, message):
     with pytest.raises(UserError, match=message) as refusal:
         fitted(**given)

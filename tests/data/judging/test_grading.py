@@ -224,6 +224,7 @@ def test_the_question_tells_what_a_reply_only_repeats():
         (r"\sqrt{2}", "I cannot solve this.", "none"),
     ],
 )
+@pytest.mark.slow
 def test_mathematics(reference, reply, expected):
     assert mark(reference, reply) == expected
 

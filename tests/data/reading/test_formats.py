@@ -278,6 +278,7 @@ def test_any_text_survives_any_separator(read, rows, separator):
     st.integers(0, 9),
     st.binary(max_size=2),
 )
+@pytest.mark.slow
 def test_a_damaged_file_gives_sound_items_or_one_line(read, name, at, lost, added):
     data = FILES[name].encode()
     try:

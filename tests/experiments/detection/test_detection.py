@@ -61,6 +61,7 @@ def test_more_items_and_a_model_from_elsewhere_join_the_table(finished, command,
     assert without(extra, used) == extra
 
 
+@pytest.mark.slow
 def test_a_reference_that_answered_other_items_is_refused(project):
     with pytest.raises(UserError, match="of the same data run"):
         api.repro(project=project, overrides=["detection.leaks.student.reference=twins/pair"], dry_run=True)

@@ -71,6 +71,7 @@ def test_a_free_text_benchmark_is_memorised_and_distilled_for_two_generations(pr
     assert teacher["likelihood_gap_interval"][0] > 0
 
 
+@pytest.mark.slow
 def test_a_profile_with_no_studies_says_where_they_are(project):
     with pytest.raises(api.UserError, match="--profile studies"):
         api.repro(["exposure"], project=project, dry_run=True)
