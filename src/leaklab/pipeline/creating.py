@@ -81,19 +81,16 @@ def create_project(folder: Path, profile: str) -> None:
         for name in ("conf", "dvc.yaml", PARAMS_FILE, ".dvc", *outputs):
             if (project / name).exists() and (is_finished or _is_foreign(project, name, contents)):
                 raise UserError(f"{folder} already has a {name}. Name a new folder.")
-        own = [
-            path
-            for path, content in contents.items()
-            if not os.path.lexists(project / path) or path.parent.name
-        ]
-        for path, content in contents.items():
-            if not os.path.lexists(project / path):
-                with atomic_file(project / path) as scratch:
-                    scratch.write_bytes(content)
+        missing = [path for path in contents if not os.path.lexists(project / path)]
+        for path in missing:
+            with atomic_file(project / path) as scratch:
+                scratch.write_bytes(contents[path])
     except OSError as error:
         raise UserError(f"cannot write in {folder}: {error.strerror}.") from error
     if has_git and (failed := _git(project, "init")).returncode:
         raise UserError(f"git could not start a repository in {folder}: {' '.join(failed.stderr.split())}")
     save_params(plan, project)  # it marks the folder as finished
     if has_git:
+        # An ignore file that was there already is the user's.
+        own = [path for path in contents if path in missing or path.parent.name]
         _commit(project, dict.fromkeys([*own, Path("dvc.yaml"), Path(PARAMS_FILE)]))

@@ -14,7 +14,7 @@ from leaklab.pipeline.params import PARAMS_FILE, as_stated, read_params, write_p
 from leaklab.pipeline.plan import Plan, make_plan
 from leaklab.pipeline.project import outputs_folder, read_yaml, tidy, to_yaml
 from leaklab.pipeline.schema import typed
-from leaklab.pipeline.stage import Stage, experiments, job_text, resolved_path, stages
+from leaklab.pipeline.stage import REPORT, Stage, experiments, job_text, resolved_path, stages
 from leaklab.training.settings import Tracking
 
 _OUTPUTS = "outputs/${profile}/"
@@ -26,7 +26,7 @@ _LOGGER = "logger"
 def dvc_entry(stage: Stage) -> dict[str, Any]:
     """What dvc.yaml must say of one run of the stage."""
     ends = next((each for each in experiments() if each.stages[-1] is stage), None)
-    is_last = ends is not None or stage is [*stages().values()][-1]
+    is_last = ends is not None or stage is REPORT
     job = f"{_OUTPUTS}resolved/{stage.name}/{'tables' if stage.is_single else '${key}'}.yaml"
     tables = ends.section.tables if ends else ()
     entry = {

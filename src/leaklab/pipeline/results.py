@@ -1,7 +1,7 @@
 """What `repro` and `run` return, and how it is shown."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -90,7 +90,7 @@ class ReproResult(Result):
         for section in sections():
             own = [table for table in self.tables.values() if branch_of(table) == section]
             for text in map(as_text, own[1:]):
-                yield from ("", TableText(text.title, text.columns, text.rows, warnings_in(text)))
+                yield from ("", replace(text, notes=warnings_in(text)))
             if own:
                 yield from table_blocks(own[0], self.reports.get(section))
         if self.html_report:

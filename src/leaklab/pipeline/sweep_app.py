@@ -26,7 +26,7 @@ from leaklab.pipeline.plan import Plan, changes_note, make_plan
 from leaklab.pipeline.project import RESUME_FOLDER, SWEEP_TABLE, read_yaml
 from leaklab.pipeline.running import run_job
 from leaklab.pipeline.stage import JOB_FILE, experiment_of
-from leaklab.pipeline.sweeping import Point, Sweep, plan_digest, plugin_in, sweepable
+from leaklab.pipeline.sweeping import Point, Sweep, is_search, plan_digest, plugin_in, sweepable
 from leaklab.pipeline.tables import show
 from leaklab.report.table import Row, TableRecord, table_record
 from leaklab.training.distributed import on_first_rank
@@ -131,7 +131,7 @@ def _table(request: _Request, runs: dict[str, list[str]]) -> TableRecord:
     )
     departures = [
         *changes_note([*request.fixed, *request.axes]),
-        *[_SEARCHED] * (plugin_in(request.hydra, "sweeper") != "basic"),
+        *[_SEARCHED] * is_search(request.hydra),
         *getattr(last and last.config, "departures", ()),
     ]
     if own.table and own.record:
@@ -182,7 +182,7 @@ def _run_point(request: _Request, number: int, chosen: Sequence[str]) -> list[fl
             },
         },
     )
-    if plugin_in(request.hydra, "sweeper") == "basic":
+    if not is_search(request.hydra):
         return None
     return _objective(request, point.settings.objective, folder / point.jobs[-1].name)
 
@@ -222,7 +222,7 @@ def _sweep(request: _Request) -> None:
     sys.argv[1:] = [
         "--multirun",
         *(f"++{axis.lstrip('+').removeprefix('model@')}" for axis in request.axes),
-        *search * (plugin_in(request.hydra, "sweeper") != "basic"),
+        *search * is_search(request.hydra),
         *request.hydra,
         f"hydra.sweep.dir={request.folder}",
         f"hydra.sweep.subdir={_POINTS}",

@@ -164,7 +164,7 @@ class Sweep:
 
     def pipeline_jobs(self) -> list[str]:
         needed = [point.pipeline_jobs() for point in self.points]
-        is_grid = plugin_in(self.hydra, "sweeper") == "basic"
+        is_grid = not is_search(self.hydra)
         return [
             *dict.fromkeys(
                 label for own in needed for label in own if is_grid or all(label in each for each in needed)
@@ -183,6 +183,11 @@ class Sweep:
 
 def plugin_in(overrides: Sequence[str], kind: str) -> str:
     return next((each.partition("=")[2] for each in overrides if key_of(each) == f"hydra/{kind}"), "basic")
+
+
+def is_search(overrides: Sequence[str]) -> bool:
+    """Whether Optuna chooses the points. Otherwise they are a grid."""
+    return plugin_in(overrides, "sweeper") != "basic"
 
 
 def _check_plugins(overrides: Sequence[str]) -> None:
@@ -212,8 +217,7 @@ def _check_plugins(overrides: Sequence[str]) -> None:
 def _values(axis: str, is_grid: bool) -> list[str]:
     override = parsed(axis)
     if isinstance(span := override.value(), IntervalSweep) and not is_grid:
-        ends = [span.start, span.end]
-        return [f"{override.get_key_element()}={end}" for end in ends]
+        return [f"{override.get_key_element()}={end}" for end in (span.start, span.end)]
     if (
         override.is_discrete_sweep()
         and not isinstance(span, Glob)
@@ -243,7 +247,7 @@ def make_sweep(pipeline: Plan, stage: str, asked: Sequence[str], multirun: bool)
     fixed = [each for each in overrides if each not in (*hydra, *axes)]
     if axes and not multirun:
         raise UserError(f"`{axes[0]}` has several values. Add -m to sweep over them.")
-    is_grid = plugin_in(hydra, "sweeper") == "basic"
+    is_grid = not is_search(hydra)
     if not axes and not is_grid:
         raise UserError("Optuna needs a range to search, such as 'alpha=interval(0,1)'.")
     values = [_values(axis, is_grid) for axis in axes]

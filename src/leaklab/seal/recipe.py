@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from leaklab.files.errors import UserError, require_within
+from leaklab.files.ranges import require_one_of
 
 BITS = (32, 16, 8, 4, 3, 2)
 RETENTIONS = ("snapkv", "pyramidkv")
@@ -41,9 +42,8 @@ class Recipe:
         require_within(self, 1, 1000, "merge", whole=True)
         require_within(self, 0, 1000, "learn", whole=True)
         require_within(self, 0, None if layers is None else layers - 1, "drop_layers", whole=True)
-        for key, allowed in (("bits", BITS), ("retention", RETENTIONS)):
-            if (value := getattr(self, key)) not in allowed:
-                raise UserError(f"{key}={value}, but it must be one of: {', '.join(map(str, allowed))}.")
+        require_one_of("bits", self.bits, BITS)
+        require_one_of("retention", self.retention, RETENTIONS)
         if self.drop_template and not self.keep:
             raise UserError("keep=0 with the template dropped would leave nothing in the release.")
 
