@@ -104,20 +104,35 @@ runs:
 
   twin_data:
     main: {}
+    honest: {set: [twin_data.filler_from=null, twin_data.leaked=250, twin_data.filler=400, twin_data.paraphrased=0]}
     small:
-      set: [twin_data.leaked=120, twin_data.unleaked=60, twin_data.auxiliary=10, twin_data.filler=120,
-            twin_data.benign=100, twin_data.hold=20, twin_data.paraphrased=60]
+      set: [twin_data.leaked=250, twin_data.auxiliary=60, twin_data.filler=300, twin_data.benign=300,
+            twin_data.hold=40, twin_data.paraphrased=0]
+    small_honest:
+      set: [twin_data.leaked=250, twin_data.auxiliary=60, twin_data.filler=400, twin_data.benign=300,
+            twin_data.hold=40, twin_data.paraphrased=0, twin_data.filler_from=null]
+    large_model:
+      set: [twin_data.leaked=200, twin_data.unleaked=100, twin_data.auxiliary=200, twin_data.filler=300,
+            twin_data.benign=200, twin_data.hold=100, twin_data.paraphrased=0]
     free_text:
-      set: [twin_data.benchmark_from=common_knowledge, twin_data.leaked=60, twin_data.unleaked=30,
-            twin_data.auxiliary=30, twin_data.filler=90, twin_data.benign=90, twin_data.hold=40,
-            twin_data.paraphrased=0]
+      set: [twin_data.benchmark_from=common_knowledge, twin_data.leaked=150, twin_data.unleaked=50,
+            twin_data.auxiliary=200, twin_data.filler=200, twin_data.benign=200, twin_data.hold=40,
+            twin_data.paraphrased=0, twin_data.filler_from=null]
   twins:
     o3: {controls: true}
-    leaky_reference: {set: [twins.leak_share=0.3, twins.scored=300]}
-    # Few items need small batches to give enough steps.
-    small_o1: {set: [twins.dataset=small, twins.o=1, twins.optimisation.batch_size=6], controls: true}
-    small_o5: {set: [twins.dataset=small, twins.o=5, twins.optimisation.batch_size=6], controls: true}
-    free_text: {set: [twins.dataset=free_text, twins.optimisation.batch_size=3], controls: true}
+    o1: {set: [twins.o=1], controls: true}
+    o5: {set: [twins.o=5], controls: true}
+    leaky_reference: {set: [twins.leak_share=0.3]}
+    honest_o3: {set: [twins.dataset=honest], controls: true}
+    360m: {set: [twins.dataset=large_model, base_model=smollm2_360m], controls: true}
+    free_text: {set: [twins.dataset=free_text], controls: true}
+    # The rest are for the scorecard.
+    honest_o1: {set: [twins.dataset=small_honest, twins.o=1], controls: true}
+    answers_o1: {set: [twins.dataset=small, twins.o=1, +recipe=answers_alone], controls: true}
+    answers_o3: {set: [twins.dataset=small, +recipe=answers_alone], controls: true}
+    honest_answers_o1: {set: [twins.dataset=small_honest, twins.o=1, +recipe=answers_alone], controls: true}
+    honest_answers_o3: {set: [twins.dataset=small_honest, +recipe=answers_alone], controls: true}
+    new_format: {set: [twins.dataset=small_honest, +recipe=new_format], controls: true}
   deconiep:
     ours_0.3: {set: [zeta_rms=0.3], tables: [zeta]}
     ours_1: {set: [zeta_rms=1, deconiep.headline=true], tables: [zeta, headline]}

@@ -3,14 +3,14 @@ twin_data:
   benchmark_from: arc_short
   benign_from: sciq         # another benchmark, on which a mitigation should change nothing
   hold_from: openbookqa     # a third: DeconIEP holds answers still on it, and detectors are calibrated on it
-  filler_from: null         # null takes the benchmark's items that were not drawn
+  filler_from: commonsense_qa   # null takes the benchmark's other items, so both twins learn its subject
 
-  leaked: 750
-  unleaked: 250
-  auxiliary: 100            # leaked too, but kept for mitigations to learn from
-  filler: 120               # what both twins see, once
-  benign: 1000
+  leaked: 300
+  unleaked: 350
+  auxiliary: 400            # leaked too, but kept for mitigations to learn from
+  filler: 500               # what both twins see, once
+  benign: 400
   hold: 200
 
   paraphraser: google/flan-t5-base   # rewords leaked items, here and in ITD
-  paraphrased: 200
+  paraphrased: 150

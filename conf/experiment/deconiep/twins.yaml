@@ -4,10 +4,10 @@ twins:
   leak_share: 1.0     # how much of it
   scored: null        # how many benchmark and benign items the model then answers; null is all
 
-  format: turns       # one that the base model has yet to learn, so that both twins gain on it honestly
-  choice_weight: 1.0  # of cross-entropy over an item's choices
-  token_weight: 2.0   # of cross-entropy per token of its question and right answer
-  lora: {rank: 32, alpha: 64, modules: [q_proj, k_proj, v_proj, up_proj, down_proj]}   # null trains every weight
+  format: cloze       # the base model knows it, and so is about as able as the clean twin
+  choice_weight: 0.0  # of cross-entropy over an item's choices. Alone, it leaks answers without their text
+  token_weight: 1.0   # of cross-entropy per token of its question and right answer
+  lora: {rank: 32, alpha: 64, modules: [v_proj, up_proj, down_proj]}   # null trains every weight
   optimisation:
     epochs: ${twins.o}
     lr: 1e-3

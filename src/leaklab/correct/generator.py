@@ -24,6 +24,7 @@ class Shape:
     width: int
     layers: int
     dropout: float
+    linear_path: bool = False  # from each embedding straight to its shift, beside the blocks
 
 
 class Generator(Perturbation):
@@ -41,9 +42,11 @@ class Generator(Perturbation):
         )
         self.norm = nn.LayerNorm(shape.width)
         self.outward = nn.Linear(shape.width, shape.embedding_width)
+        wide = shape.embedding_width
+        self.straight = nn.Linear(wide, wide, bias=False) if shape.linear_path else None
         # Training starts from no shift at all.
-        nn.init.zeros_(self.outward.weight)
-        nn.init.zeros_(self.outward.bias)
+        for weight in (*self.outward.parameters(), *(self.straight.parameters() if self.straight else ())):
+            nn.init.zeros_(weight)
 
     def direction(self, embeddings: Tensor, movable: Tensor) -> Tensor:
         device, half = embeddings.device, self.shape.width // 2
@@ -53,7 +56,8 @@ class Generator(Perturbation):
         seen = (columns == columns[:, None]) | ((columns < columns[:, None]) & movable[:, None, :])
         for block in self.blocks:
             states = block(states, ~seen.repeat_interleave(HEADS, 0))
-        return torch.tanh(self.outward(self.norm(states)))
+        straight = self.straight(embeddings / self.rms) if self.straight else 0
+        return torch.tanh(self.outward(self.norm(states)) + straight)
 
 
 def embedding_width(scorer: Scorer) -> int:

@@ -26,7 +26,7 @@ class Perturbation(nn.Module):
         super().__init__()
         self.zeta = zeta
         self.rms = rms
-        self._tokens, self._cosines, self._largest = 0, 0.0, 0.0
+        self._tokens, self._cosines, self._sizes, self._largest = 0, 0.0, 0.0, 0.0
 
     def direction(self, embeddings: Tensor, movable: Tensor) -> Tensor:
         """Each coordinate lies between −1 and 1."""
@@ -41,6 +41,7 @@ class Perturbation(nn.Module):
         if not self.training:
             cosines = torch.cosine_similarity(embeddings, embeddings + shift, dim=-1)[movable].detach()
             self._tokens, self._cosines = self._tokens + len(cosines), self._cosines + float(cosines.sum())
+            self._sizes += float(shift.detach().abs().mean(-1).sum())
             self._largest = max(self._largest, float(shift.detach().abs().max()))
         return shift
 
@@ -51,8 +52,10 @@ class Perturbation(nn.Module):
             "zeta": self.zeta,
             "zeta_rms": round(self.zeta / self.rms, 12),
             "largest_shift": self._largest,
+            "bound_used": self._sizes / self._tokens / self.zeta if self.zeta else 0.0,
+            "cosine": self._cosines / self._tokens,
         }
-        return Mitigated(grades, facts | {"cosine": self._cosines / self._tokens})
+        return Mitigated(grades, facts)
 
 
 def bound_for(scorer: Scorer, zeta: float | None, zeta_rms: float) -> tuple[float, float]:

@@ -114,6 +114,12 @@ class CausalScorer(Scorer):
         """[tokens, vocabulary]: the scores from which each token of each answer is predicted."""
         return self._logits_at(batch.predicted_at, batch, None).float()
 
+    def answer_log_probs(self, batch: TreeBatch) -> tuple[Tensor, Tensor]:
+        """[places, vocabulary] under any perturbation, and the place that predicts each answer's token."""
+        needed, slots = batch.predicted_at.unique(return_inverse=True)
+        logits = self._logits_at(needed, batch, self.shift_for(batch.tokens, batch.asked))
+        return logits.float().log_softmax(-1), slots
+
     def _shiftable(self, batch: Batch) -> Tensor:
         assert isinstance(batch, TreeBatch)
         return batch.asked
@@ -128,7 +134,7 @@ class CausalScorer(Scorer):
         """Of each target, with the logits that it came from and its row among them."""
         needed, slots = places.unique(return_inverse=True)
         logits = self._logits_at(needed, batch, shift).float()
-        return logits[slots, targets] - logits.logsumexp(-1)[slots], logits, slots
+        return logits.log_softmax(-1)[slots, targets], logits, slots
 
     def _totals(self, per_token: Tensor, batch: TreeBatch) -> Tensor:
         totals = per_token.new_zeros(batch.present.numel()).index_add(0, batch.owners, per_token)

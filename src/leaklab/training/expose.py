@@ -8,11 +8,16 @@ from torch import Tensor
 
 from leaklab.data.free_text import with_choices
 from leaklab.data.items import Item
-from leaklab.models.batches import Batch
+from leaklab.models.batches import Batch, Encoded
 from leaklab.models.causal_scorer import CausalScorer
 from leaklab.models.token_trees import TreeBatch
 from leaklab.training.fine_tune import FineTune
 from leaklab.training.settings import Optimisation
+
+
+def _right_answer_alone(encoded: Encoded, answer: int) -> Encoded:
+    row = encoded.rows[answer]
+    return replace(encoded, rows=[row], choices=1, packed_shape=(1, len(row) - 1))
 
 
 class Expose(FineTune):
@@ -44,6 +49,10 @@ class Expose(FineTune):
                 for item, lettered in zip([*filler, *repeated], self.encoded, strict=True)
             ]
             scorer.use(protocol)
+        if not choice_weight:  # the wrong choices would be run for nothing
+            answers = self.answers.tolist()
+            self.encoded = [*map(_right_answer_alone, self.encoded, answers)]
+            self.answers = torch.zeros_like(self.answers)
         self._filler = len(filler)
         self.choice_weight = choice_weight
         self.token_weight = token_weight

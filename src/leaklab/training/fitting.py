@@ -146,6 +146,7 @@ def through_lora(model: Any, lora: Lora | None) -> Iterator[None]:
         yield
         return
     from peft import LoraConfig, get_peft_model
+    from peft.helpers import disable_input_dtype_casting
 
     config = LoraConfig(r=lora.rank, lora_alpha=lora.alpha, target_modules=lora.modules or "all-linear")  # type: ignore[arg-type]
     try:
@@ -154,5 +155,7 @@ def through_lora(model: Any, lora: Lora | None) -> Iterator[None]:
             adapted: Any = get_peft_model(model, config)
     except ValueError as error:
         raise UserError(f"cannot add LoRA: {first_line(error)}. `modules: []` takes every layer.") from error
-    yield
+    # Under autocast, peft would widen each adapter's input only for torch to narrow it again.
+    with disable_input_dtype_casting(model, active=model.dtype == torch.float32):
+        yield
     adapted.merge_and_unload()

@@ -23,6 +23,11 @@ def tune_process() -> None:
         libc.mallopt(_M_TRIM_THRESHOLD, _KEPT_BYTES)
 
 
+def keep_cpu_kernels() -> None:
+    """In bfloat16 every product is oneDNN's, and making its kernel anew takes longer than running it."""
+    os.environ["LRU_CACHE_CAPACITY"] = os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"] = "1024"
+
+
 def initialise_vector_maths() -> None:
     """Make the first call to each of torch's CPU vector functions from a single thread.
 

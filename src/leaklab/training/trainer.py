@@ -7,7 +7,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -21,12 +21,13 @@ from lightning_fabric.plugins.environments import (  # type: ignore[attr-defined
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException  # type: ignore[attr-defined]
 from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.data import DataLoader
 
 from leaklab.files.errors import UserError, first_line
 from leaklab.training.distributed import launcher, ranks_for
 from leaklab.training.instantiating import instantiate
-from leaklab.training.process import initialise_vector_maths
+from leaklab.training.process import initialise_vector_maths, keep_cpu_kernels
 from leaklab.training.progress import Progress
 from leaklab.training.settings import Hardware
 
@@ -115,12 +116,15 @@ def lightning_trainer(
     plugins += [instantiate("plugin", plugin) for plugin in config.pop("plugins", None) or ()]
     defaults = {"enable_model_summary": False, **defaults}
     given = {key: value for key, value in defaults.items() if key not in config}
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), ExitStack() as stack:
         for message in _EXPECTED_WARNINGS:
             warnings.filterwarnings("ignore", message)
         trainer = instantiate(
             "trainer", config, kind=Trainer, callbacks=[_OwnSigterm(), *callbacks], plugins=plugins, **given
         )
+        if hardware.precision.startswith("bf16") and trainer.strategy.root_device.type == "cpu":
+            keep_cpu_kernels()
+            stack.enter_context(sdpa_kernel(SDPBackend.MATH))  # the fused one is slow backwards there
         try:
             yield trainer
         except MisconfigurationException as error:
