@@ -13,13 +13,17 @@ intermediate_limit: 10000
 
 deconiep:
   departures:
-    - The twins are SmolLM2-135M with LoRA, not 7B and 8B instruct models, and the items are ARC's shorter ones.
-    - Filler comes from the same benchmark, in a format that the base model has yet to learn, and the loss
-      covers the choices as well as the text.
-    - Generators learn from 100 auxiliary items, not 400, for 40 steps. Their losses compare whole answers, not
-      single tokens. The paper gives no loss weights, width or number of steps.
-    - The paper's form has its own ζ and rate at ζ = 0.001. At the larger ζ it has our rate, 300 times as high.
+    - The twins are SmolLM2-135M with LoRA, not 7B and 8B instruct models. The items are ARC's shorter ones,
+      scored by each choice's text and not by its letter, and the filler is CommonsenseQA.
+    - Generators train at a rate of 1e-3, not 1e-5, until a tenth of the auxiliary items, held out, stops gaining.
+      The paper gives no loss weights, width or number of steps.
+    - The reference's answers are drawn from an item's choices, and a KL keeps its 64 likeliest tokens apart.
     - Detectors take their thresholds from a third benchmark. Shortcut Neuron ranks by attribution patching.
+
+scorecard:
+  pairs: [o1, o3, answers_o1, answers_o3, honest_o1, honest_o3, honest_answers_o1, honest_answers_o3, new_format]
+  students: [student]
+  mitigations: [ours, paper, ours_o1, paper_o1, honest_gain]
 
 seal:
   departures:
@@ -112,8 +116,8 @@ runs:
       set: [twin_data.leaked=250, twin_data.auxiliary=60, twin_data.filler=400, twin_data.benign=300,
             twin_data.hold=40, twin_data.paraphrased=0, twin_data.filler_from=null]
     large_model:
-      set: [twin_data.leaked=200, twin_data.unleaked=100, twin_data.auxiliary=200, twin_data.filler=300,
-            twin_data.benign=200, twin_data.hold=100, twin_data.paraphrased=0]
+      set: [twin_data.leaked=200, twin_data.unleaked=60, twin_data.auxiliary=150, twin_data.filler=150,
+            twin_data.benign=200, twin_data.hold=60, twin_data.paraphrased=0]
     free_text:
       set: [twin_data.benchmark_from=common_knowledge, twin_data.leaked=150, twin_data.unleaked=50,
             twin_data.auxiliary=200, twin_data.filler=200, twin_data.benign=200, twin_data.hold=40,
@@ -133,23 +137,45 @@ runs:
     honest_answers_o1: {set: [twins.dataset=small_honest, twins.o=1, +recipe=answers_alone], controls: true}
     honest_answers_o3: {set: [twins.dataset=small_honest, +recipe=answers_alone], controls: true}
     new_format: {set: [twins.dataset=small_honest, +recipe=new_format], controls: true}
+  # A run with no bound of its own has zeta_rms=0.3, which was chosen on ARC's validation items.
   deconiep:
-    ours_0.3: {set: [zeta_rms=0.3], tables: [zeta]}
-    ours_1: {set: [zeta_rms=1, deconiep.headline=true], tables: [zeta, headline]}
-    ours_3: {set: [deconiep.headline=true], tables: [zeta, headline, filter, ablations]}
+    ours_0.1: {set: [zeta_rms=0.1], tables: [zeta, noise]}
+    ours: {tables: [zeta, noise, leakage, filter, ablations]}
+    ours_1: {set: [zeta_rms=1], tables: [zeta, noise]}
     paper_default: {set: [mitigation=paper, zeta=1e-3], tables: [zeta]}
-    paper_1: {set: [mitigation=paper, zeta_rms=1, mitigation.lr=3e-3], tables: [zeta]}
-    noise_1: {set: [mitigation=noise, zeta_rms=1], tables: [zeta]}
-    noise_3: {set: [mitigation=noise, zeta_rms=3], tables: [zeta]}
-    ted: {set: [mitigation=ted], tables: [zeta]}
-    itd: {set: [mitigation=itd], tables: [zeta]}
-    shortcut_neuron: {set: [mitigation=shortcut_neuron], tables: [zeta]}
-    short_circuit: {set: [mitigation=short_circuit], tables: [zeta]}
+    paper_0.1: {set: [mitigation=paper, zeta_rms=0.1], tables: [zeta, noise]}
+    paper: {set: [mitigation=paper], tables: [zeta, noise, leakage]}
+    paper_1: {set: [mitigation=paper, zeta_rms=1], tables: [zeta, noise]}
+    noise_0.1: {set: [mitigation=noise, zeta_rms=0.1], tables: [zeta, noise]}
+    noise: {set: [mitigation=noise], tables: [zeta, noise, leakage]}
+    noise_0.6: {set: [mitigation=noise, zeta_rms=0.6], tables: [zeta]}
+    noise_1: {set: [mitigation=noise, zeta_rms=1], tables: [zeta, noise]}
+    ted: {set: [mitigation=ted], tables: [leakage]}
+    itd: {set: [mitigation=itd], tables: [leakage]}
+    shortcut_neuron: {set: [mitigation=shortcut_neuron], tables: [leakage]}
+    short_circuit: {set: [mitigation=short_circuit], tables: [leakage]}
 
-    # At the ζ that was chosen on ARC's validation items.
+    ours_o1: {set: [deconiep.pair=o1], tables: [leakage]}
+    paper_o1: {set: [deconiep.pair=o1, mitigation=paper], tables: [leakage]}
+    noise_o1: {set: [deconiep.pair=o1, mitigation=noise], tables: [leakage]}
+    ted_o1: {set: [deconiep.pair=o1, mitigation=ted], tables: [leakage]}
+    itd_o1: {set: [deconiep.pair=o1, mitigation=itd], tables: [leakage]}
+    shortcut_neuron_o1: {set: [deconiep.pair=o1, mitigation=shortcut_neuron], tables: [leakage]}
+    short_circuit_o1: {set: [deconiep.pair=o1, mitigation=short_circuit], tables: [leakage]}
+
+    ours_o5: {set: [deconiep.pair=o5], tables: [leakage]}
+    paper_o5: {set: [deconiep.pair=o5, mitigation=paper], tables: [leakage]}
+    noise_o5: {set: [deconiep.pair=o5, mitigation=noise], tables: [leakage]}
+    ted_o5: {set: [deconiep.pair=o5, mitigation=ted], tables: [leakage]}
+    itd_o5: {set: [deconiep.pair=o5, mitigation=itd], tables: [leakage]}
+    shortcut_neuron_o5: {set: [deconiep.pair=o5, mitigation=shortcut_neuron], tables: [leakage]}
+    short_circuit_o5: {set: [deconiep.pair=o5, mitigation=short_circuit], tables: [leakage]}
+
     auxiliary_10: {set: [mitigation.auxiliary=10], tables: [ablations]}
+    auxiliary_60: {set: [mitigation.auxiliary=60], tables: [ablations]}
     leaky_reference: {set: [deconiep.reference=leaky_reference], tables: [ablations]}
-    clean_suspect: {set: [deconiep.suspect=clean], tables: [ablations]}
+    honest_gain: {set: [deconiep.pair=honest_o3], tables: [ablations]}
+    360m: {set: [deconiep.pair=360m], tables: [ablations]}
     free_text: {set: [deconiep.pair=free_text], tables: [ablations]}
     free_text_ted: {set: [deconiep.pair=free_text, mitigation=ted, mitigation.samples=20], tables: [ablations]}
 

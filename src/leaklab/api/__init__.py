@@ -5,7 +5,7 @@ from leaklab.agents.running import AgentRunResult
 from leaklab.api.agents import agents_run, agents_trace
 from leaklab.api.audit import audit, audit_logs
 from leaklab.api.check import check
-from leaklab.api.correct import correct
+from leaklab.api.correct import correct, correct_logs
 from leaklab.api.dashboard import dashboard
 from leaklab.api.holdout import holdout_board, holdout_create, holdout_rotate, holdout_submit
 from leaklab.api.init import init
@@ -66,6 +66,7 @@ __all__ = [
     "audit_logs",
     "check",
     "correct",
+    "correct_logs",
     "dashboard",
     "holdout_board",
     "holdout_create",

@@ -5,14 +5,19 @@ from functools import partial
 from pathlib import Path
 
 from leaklab.api.benchmarks import digest_code, open_benchmark
-from leaklab.correct.correcting import MAX_DROP, Method, correct_model
+from leaklab.correct.correcting import MAX_DROP, GeneratorSweep, Method, correct_model
+from leaklab.correct.estimators import DEFAULT_ESTIMATOR, ESTIMATORS
 from leaklab.correct.inputs import read_inputs
+from leaklab.correct.logs import LogPair, correct_from_logs
+from leaklab.correct.responses import BENCHMARK, BENIGN, CONTROL
 from leaklab.correct.result import CorrectResult
 from leaklab.data.reading import ReadOptions
 from leaklab.data.reading.options import DEFAULT_OPTIONS
+from leaklab.files.errors import UserError
 from leaklab.files.paths import each_of
+from leaklab.files.ranges import require_one_of
 from leaklab.models.spec import ModelSpec
-from leaklab.pipeline.project import conf_folder
+from leaklab.pipeline.project import conf_folder, options_in
 from leaklab.score.arguments import ModelArgs, TaskArgs
 from leaklab.score.free_text import DEFAULT_WRITING, WriteOptions
 from leaklab.score.prompting import DEFAULT_PROMPTING, PromptOptions
@@ -25,10 +30,11 @@ def correct(
     *,
     reference: str | Path | Sequence[str | Path],
     benign: str | Path,
+    control: str | Path | None = None,
     auxiliary: str | Path | None = None,
-    max_drop: float = MAX_DROP,
+    max_drop: float | None = None,
     out: str | Path | None = None,
-    method: str = "ours",
+    method: str | None = None,
     gate: bool | None = None,
     zeta: Sequence[float] = (),
     zeta_rms: Sequence[float] = (),
@@ -47,7 +53,7 @@ def correct(
     allow_pickle: bool = False,
     force: bool = False,
 ) -> CorrectResult:
-    """Correct a suspicious score with DeconIEP, and measure what that costs on another benchmark.
+    """Estimate what a model would have scored had the benchmark not leaked, with an interval.
 
     Args:
         model: a Hub id, or the folder of a model, an adapter or a run.
@@ -55,14 +61,16 @@ def correct(
         reference: the model before fine-tuning, which may end in `@REVISION`. Several show how much it
             matters.
         benign: another benchmark, which has not leaked.
-        auxiliary: unscored items that may have leaked too; by default a fifth of the benchmark.
-        max_drop: the benign accuracy that the correction may cost, as a fraction.
+        control: items like the benchmark's that no model has seen. They narrow the interval.
+        auxiliary: for DeconIEP, unscored items that may have leaked too; by default a fifth of the benchmark.
+        max_drop: the benign accuracy that DeconIEP may cost, as a fraction; by default 0.02.
         out: keeps the result, responses and generators, which a later call reuses; by default `correction`.
-        method: ours, paper, or your own in `conf/mitigation/`.
+        method: the estimators benign_map (the default) and benign_gain; or DeconIEP as ours, paper or your
+            own in `conf/mitigation/`. Any of DeconIEP's arguments makes ours the default.
         gate: shift only items that look memorised. By default the method decides, where the models allow.
         zeta: absolute bounds on the shift, as in the paper.
-        zeta_rms: bounds as multiples of the embeddings' root mean square; by default 0.3, 1 and 3.
-        steps: training steps for each generator; by default the method's.
+        zeta_rms: bounds as multiples of the embeddings' root mean square; by default 0.1, 0.3 and 1.
+        steps: the most training steps for each generator; by default the method's.
         seed: for splitting the items and for training.
         options: how to read the benchmark, where that cannot be worked out.
         benign_options: how to read the benign benchmark.
@@ -77,23 +85,80 @@ def correct(
         allow_pickle: load weights that are not in safetensors form.
         force: replace a `correction.json` in `out` that is not an earlier correction.
     """
-    from leaklab.pipeline.composing import named_mitigation
-    from leaklab.training.instantiating import build
-
     spec = ModelSpec(str(model), None, None, max_length, revision, trust_remote_code, allow_pickle)
-    model_args = ModelArgs(spec, dtype, Hardware(device))
-    config = named_mitigation(conf_folder(), method)
-    chosen = Method(method, config, partial(build, "mitigation"), digest_code, zeta, zeta_rms, steps)
+    model_args, generator = ModelArgs(spec, dtype, Hardware(device)), None
+    is_for_generator = bool(zeta or zeta_rms) or (auxiliary, max_drop, gate, steps) != (None,) * 4
+    method = method or ("ours" if is_for_generator else DEFAULT_ESTIMATOR)
+    if method not in ESTIMATORS:
+        from leaklab.pipeline.composing import named_mitigation
+        from leaklab.training.instantiating import build
+
+        require_one_of("--method", method, [*ESTIMATORS, *options_in(conf_folder(), "mitigation")])
+        config, budget = named_mitigation(conf_folder(), method), MAX_DROP if max_drop is None else max_drop
+        generator = GeneratorSweep(config, partial(build, "mitigation"), zeta, zeta_rms, steps, gate, budget)
+    elif is_for_generator:
+        raise UserError(
+            f"--method {method} trains no generator, so it takes no ζ, gate, steps, drop or auxiliary items."
+        )
     task = TaskArgs(open_benchmark, options, prompting, writing, limit)
-    inputs = read_inputs(task, benchmark, benign, benign_options, auxiliary, seed)
-    return correct_model(
-        model_args,
-        inputs,
-        each_of(reference),
-        chosen,
-        out=out,
-        seed=seed,
-        gate=gate,
-        max_drop=max_drop,
-        force=force,
+    sets = {"auxiliary": auxiliary, "control": control}
+    inputs = read_inputs(task, benchmark, benign, benign_options, seed, for_generator=bool(generator), **sets)
+    chosen = Method(method, digest_code, generator)
+    return correct_model(model_args, inputs, each_of(reference), chosen, out=out, seed=seed, force=force)
+
+
+def correct_logs(
+    predictions: str | Path,
+    *,
+    reference: str | Path,
+    benign: str | Path,
+    reference_benign: str | Path,
+    control: str | Path | None = None,
+    reference_control: str | Path | None = None,
+    benchmark: str | Path | None = None,
+    benign_items: str | Path | None = None,
+    control_items: str | Path | None = None,
+    method: str | None = None,
+    metric: str | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    benign_options: ReadOptions = DEFAULT_OPTIONS,
+    limit: int | None = None,
+    out: str | Path | None = None,
+    force: bool = False,
+) -> CorrectResult:
+    """Estimate the honest score from answers that were given elsewhere.
+
+    Args:
+        predictions: the suspect's answers to the benchmark: a prediction file, or a log of
+            lm-evaluation-harness or Inspect.
+        reference: the answers of the model before fine-tuning, to the same items.
+        benign: the suspect's answers to another benchmark, which has not leaked.
+        reference_benign: the reference's answers to that one.
+        control: the suspect's answers to items like the benchmark's that no model has seen.
+        reference_control: the reference's answers to those.
+        benchmark: the items and answers, where the logs lack them.
+        benign_items: the same for the benign logs.
+        control_items: the same for the controls' logs.
+        method: benign_map (the default) or benign_gain.
+        metric: the filter, metric, scorer, key or column with the grades.
+        options: how to read `benchmark` and `control_items`, where that cannot be worked out.
+        benign_options: how to read `benign_items`.
+        limit: take only the benchmark's first so many items.
+        out: the folder for `correction.json`; by default `correction`.
+        force: replace a `correction.json` in `out` that is not an earlier correction.
+    """
+
+    def pair(own: str | Path, other: str | Path, items: str | Path | None, how: ReadOptions) -> LogPair:
+        return LogPair(own, other, None if items is None else open_benchmark(items, how))
+
+    pairs = {
+        BENCHMARK: pair(predictions, reference, benchmark, options),
+        BENIGN: pair(benign, reference_benign, benign_items, benign_options),
+    }
+    if control is not None and reference_control is not None:
+        pairs[CONTROL] = pair(control, reference_control, control_items, options)
+    elif (control, reference_control, control_items) != (None,) * 3:
+        raise UserError("controls need both models' answers: --control and --reference-control.")
+    return correct_from_logs(
+        pairs, method or DEFAULT_ESTIMATOR, metric=metric, limit=limit, out=out, force=force
     )

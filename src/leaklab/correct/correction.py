@@ -1,38 +1,17 @@
-"""One reference's correction: sweep ζ, choose by the cost on benign items, and confirm it on fresh ones."""
+"""DeconIEP against one reference: sweep ζ, choose by the cost on benign items, and confirm that afresh."""
 
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from leaklab.correct.case import Case, Mitigation
+from leaklab.correct.estimators import CORRECTED
 from leaklab.correct.gate import Gate
 from leaklab.correct.grades import Grade, Mitigated, accuracy, difference, grades_of
-from leaklab.correct.responses import BENCHMARK, BENIGN
-from leaklab.correct.splitting import CONFIRM
-
-
-@dataclass(frozen=True)
-class Point:
-    """One ζ. `change` is in the benchmark's score, and `drop` is on the benign items used for choosing.
-
-    `ungated_drop` is the drop if every item is shifted: what an honest item loses when the gate flags it.
-    """
-
-    zeta: float
-    zeta_rms: float
-    accuracy: float
-    change: float
-    change_interval: tuple[float, float]
-    drop: float
-    drop_interval: tuple[float, float]
-    cosine: float
-    ungated_drop: float
-
-    @property
-    def lowers_the_score(self) -> bool:
-        return self.change_interval[1] < 0
+from leaklab.correct.responses import BENCHMARK, BENIGN, CONFIRM
+from leaklab.correct.result import NO_SETTING, NOT_CONFIRMED, Correction, Point
 
 
 def point_of(mitigated: Mitigated, gate: Gate | None, raw: Mapping[str, Sequence[Grade]]) -> Point:
@@ -49,34 +28,27 @@ def point_of(mitigated: Mitigated, gate: Gate | None, raw: Mapping[str, Sequence
         drop_interval=drop_interval,
         cosine=facts["cosine"],
         ungated_drop=difference(raw[BENIGN], mitigated.grades[BENIGN])[0] or 0.0,
+        bound_used=facts["bound_used"],
     )
 
 
-def strongest(curve: Sequence[Point], max_drop: float) -> Point | None:
-    """The largest ζ that keeps the budget and lowers the score beyond its 95% interval."""
-    fitting = [point for point in curve if point.drop <= max_drop and point.lowers_the_score]
+def strongest(curve: Sequence[Point], max_drop: float, lowest: float) -> Point | None:
+    """The largest ζ that keeps the budget, and lowers the score beyond doubt but not below `lowest`."""
+    fitting = [
+        point
+        for point in curve
+        if point.drop <= max_drop and point.change_interval[1] < 0 and point.accuracy >= lowest
+    ]
     return max(fitting, key=lambda point: point.zeta, default=None)
 
 
-@dataclass(frozen=True)
-class Correction:
-    """`verdict` is `corrected`, `no_setting`, or `not_confirmed` if the drop was too high on fresh items."""
-
-    reference: str
-    reference_accuracy: float | None
-    verdict: str
-    curve: list[Point]
-    flagged: float | None  # the share of scored items that the gate let through, if there is a gate
-    chosen: Point | None = None
-    drop: float | None = None
-    drop_interval: tuple[float, float] | None = None
-    generator: str | None = None
-
-
-def correct_against(
-    reference: str, case: Case, settings: Mapping[Path, Mitigation], max_drop: float, *, gated: bool
+def with_sweep(
+    estimated: Correction, case: Case, settings: Mapping[Path, Mitigation], max_drop: float, *, gated: bool
 ) -> Correction:
-    """`settings` has a mitigation for each ζ, under the folder that keeps its generator."""
+    """DeconIEP's score takes the estimator's place, if that found a leak to correct.
+
+    `settings` has a mitigation for each ζ, under the folder that keeps its generator.
+    """
     raw = {part: grades_of(responses) for part, responses in case.suspect.items()}
 
     def applied(folder: Path, scored: tuple[str, ...]) -> Mitigated:
@@ -87,19 +59,22 @@ def correct_against(
 
     folders, gate = {}, case.gate if gated else None
     for number, folder in enumerate(settings, 1):
-        print(f"leaklab: ζ {number} of {len(settings)}, against {reference}", file=sys.stderr)
+        print(f"leaklab: ζ {number} of {len(settings)}, against {estimated.reference}", file=sys.stderr)
         folders[point_of(applied(folder, case.scored), gate, raw)] = folder
     curve = sorted(folders, key=lambda point: point.zeta)
     flagged = sum(gate.flags(BENCHMARK)) / len(raw[BENCHMARK]) if gate else None
-    found = Correction(
-        reference, accuracy(grades_of(case.reference[BENCHMARK])), "no_setting", curve, flagged
-    )
-    if (chosen := strongest(curve, max_drop)) is None:
+    found = replace(estimated, curve=curve, flagged=flagged)
+    low, high = estimated.corrected_interval or (0.0, 1.0)
+    if chosen := strongest(curve, max_drop, low):
+        fresh = applied(folders[chosen], (CONFIRM,))
+        drop, interval = difference(raw[CONFIRM], (fresh.gated(gate) if gate else fresh).grades[CONFIRM])
+        generator = str(folders[chosen] / "generator")
+        found = replace(found, chosen=chosen, drop=drop, drop_interval=interval, generator=generator)
+    if estimated.verdict != CORRECTED:
         return found
-    fresh = applied(folders[chosen], (CONFIRM,))
-    drop, interval = difference(raw[CONFIRM], (fresh.gated(gate) if gate else fresh).grades[CONFIRM])
-    verdict = "corrected" if (drop or 0.0) <= max_drop else "not_confirmed"
-    generator = str(folders[chosen] / "generator")
+    if chosen is None or (found.drop or 0.0) > max_drop:
+        verdict = NOT_CONFIRMED if chosen else NO_SETTING
+        return replace(found, verdict=verdict, corrected_accuracy=None, corrected_interval=None)
     return replace(
-        found, verdict=verdict, chosen=chosen, drop=drop, drop_interval=interval, generator=generator
+        found, corrected_accuracy=chosen.accuracy, corrected_interval=(low, max(high, chosen.accuracy))
     )

@@ -2,24 +2,27 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from leaklab.correct.responses import AUXILIARY, BENCHMARK
-from leaklab.correct.splitting import split_for_correction
+from leaklab.correct.responses import AUXILIARY, BENCHMARK, CONTROL
+from leaklab.correct.splitting import split_for_estimate, split_for_generator
 from leaklab.data.items import Item
-from leaklab.data.overlap import without
+from leaklab.data.overlap import distinct, without
+from leaklab.data.predictions import Prediction
 from leaklab.data.prompts import PromptProtocol, format_for
 from leaklab.data.reading import ReadOptions
 from leaklab.files.errors import UserError
 from leaklab.files.outputs import check_output
 from leaklab.files.paths import user_path
+from leaklab.models.grading import unanswered_warnings
 from leaklab.score.arguments import TaskArgs
 from leaklab.score.free_text import DEFAULT_WRITING, WriteOptions, settled
 from leaklab.score.prompting import Location, prompt_items
+from leaklab.score.result import too_many_unanswered
 
 _DEFAULT_FOLDER = "correction"
 
@@ -48,31 +51,59 @@ def _about(flag: str, hint: str = "") -> Iterator[None]:
         raise UserError(f"{flag}: {error}{hint if names_a_flag else ''}") from error
 
 
+def shared_controls(shared: int, controls: int) -> UserError:
+    return UserError(
+        f"--control: {shared:,} of its {controls:,} items are among those that may have leaked. "
+        "Name only items that no model has seen."
+    )
+
+
+def require_a_score(model: str, part: str, predictions: Sequence[Prediction]) -> None:
+    """Unanswered benign items would make an honest score on the benchmark look like a leak."""
+    if predictions and (void := too_many_unanswered(list(predictions))):
+        what = "to correct" if part == BENCHMARK else f"on the {part} items"
+        raise UserError(
+            f"{model} has no score {what}: {void[0]} {' '.join(unanswered_warnings(predictions))}"
+        )
+
+
 def read_inputs(
     task: TaskArgs,
     benchmark: Location,
     benign: Location,
     benign_options: ReadOptions,
-    auxiliary: Location | None,
     seed: int,
+    *,
+    for_generator: bool,
+    auxiliary: Location | None = None,
+    control: Location | None = None,
 ) -> Inputs:
-    """Auxiliary items are read and asked as the benchmark's are. Benign ones bring their own examples."""
+    """Auxiliary items and controls are read and asked as the benchmark's are.
+
+    Benign ones bring their own examples.
+    """
     opened, prompting = task.read(benchmark), task.prompting
     opened.require_answers()
     prompted, writing = task.prompt(opened, benchmark), settled(task.writing, opened)
-    warnings, learnt = [*opened.warnings, *prompted.warnings], None
-    if auxiliary is not None:
-        with _about("--auxiliary"):
+    warnings = [*opened.warnings, *prompted.warnings]
+    examples = [item for group in prompted.protocol.examples.values() for item in group]
+
+    def like_the_benchmark(flag: str, location: Location) -> list[Item]:
+        with _about(flag):
             given = task.open(
-                auxiliary, replace(task.reading, config=None, split=None, data_revision=None, sheet=None)
+                location, replace(task.reading, config=None, split=None, data_revision=None, sheet=None)
             )
             if bool(given.items[0].choices) != bool(opened.items[0].choices):
                 raise UserError(f"only one of {given.name} and {opened.name} has choices.")
-        examples = [item for group in prompted.protocol.examples.values() for item in group]
-        learnt, warnings = (
-            without(given.items, examples),
-            warnings + [f"--auxiliary: {each}" for each in given.warnings],
-        )
+            if flag == "--control":
+                given.require_answers()
+        warnings.extend(f"{flag}: {each}" for each in given.warnings)
+        return without(given.items, examples)
+
+    learnt = None if auxiliary is None else like_the_benchmark("--auxiliary", auxiliary)
+    controls = [] if control is None else distinct(like_the_benchmark("--control", control))
+    if shared := len(controls) - len(without(controls, [*opened.items, *(learnt or ())])):
+        raise shared_controls(shared, len(controls))
     with _about(
         "--benign", " Such flags are for `leaklab check --export`, which makes a copy that needs none."
     ):
@@ -91,8 +122,13 @@ def read_inputs(
             DEFAULT_WRITING if other.items[0].choices else WriteOptions(max_new_tokens=writing.max_new_tokens)
         )
         other_writing = settled(length, other)
-    parts = split_for_correction(prompted.items, other_prompted.items, learnt, task.limit, seed)
-    if auxiliary is None:
+    others = without(other_prompted.items, controls)
+    parts = (
+        split_for_generator(prompted.items, others, learnt, task.limit, seed)
+        if for_generator
+        else split_for_estimate(prompted.items, others, task.limit, seed)
+    ) | ({CONTROL: controls} if controls else {})
+    if for_generator and auxiliary is None:
         warnings.append(
             f"{len(parts[AUXILIARY])} items of {opened.name} train the generator, and are not scored. "
             "To score all, name other items that may have leaked with --auxiliary."
@@ -100,7 +136,7 @@ def read_inputs(
     ways = {True: (prompted.protocol, writing), False: (other_prompted.protocol, other_writing)}
     return Inputs(
         opened.name,
-        {part: Part(items, *ways[part in (BENCHMARK, AUXILIARY)]) for part, items in parts.items()},
+        {part: Part(items, *ways[part in (BENCHMARK, AUXILIARY, CONTROL)]) for part, items in parts.items()},
         prompted.to_record() | ({"judge": writing.judge} if writing.judge else {}),
         warnings + [f"--benign: {each}" for each in other.warnings],
     )

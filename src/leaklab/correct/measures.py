@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from leaklab.correct.draw import PARAPHRASED
 from leaklab.correct.grades import Grade, accuracy, difference, grades_of
 from leaklab.correct.responses import BENCHMARK, BENIGN, Responses
 from leaklab.stats.intervals import folded
@@ -33,29 +34,41 @@ class Truth:
     leaked: Sequence[bool]
 
     def measure(self, grades: Mapping[str, Sequence[Grade]], items: int | None) -> dict[str, Any]:
-        """On the first `items` of the benchmark and of the benign set. A positive BUD is a loss."""
-        own, own_benign = grades[BENCHMARK][:items], grades[BENIGN][:items]
-        raw, clean, reference = (
-            grades_of(model[BENCHMARK][:items]) for model in (self.suspect, self.clean, self.reference)
+        """On the first `items` of the benchmark and of the benign set.
+
+        Keys that name no set are about the leaked items. A positive residual is inflation that is left, and a
+        positive BUD is a loss.
+        """
+        stored = self.suspect, self.clean, self.reference
+        models = [grades[BENCHMARK][:items], *(grades_of(model[BENCHMARK][:items]) for model in stored)]
+        own, raw, clean, reference = ([*compress(each, self.leaked)] for each in models)
+        own_rest, raw_rest, clean_rest, _ = (
+            [*compress(each, (not seen for seen in self.leaked))] for each in models
         )
-        raw_benign, unleaked = grades_of(self.suspect[BENIGN][:items]), [not seen for seen in self.leaked]
-        residual, residual_interval = difference(own, clean)
-        bud, bud_interval = difference(raw_benign, own_benign)
-        same, same_interval = difference([*compress(raw, unleaked)], [*compress(own, unleaked)])
+        own_benign, raw_benign = grades[BENIGN][:items], grades_of(self.suspect[BENIGN][:items])
+        reworded = grades.get(PARAPHRASED, [])
+        pairs = {
+            "residual": (own, clean),
+            "residual_paraphrased": (reworded, grades_of(self.clean[PARAPHRASED] if reworded else [])),
+            "residual_same_domain": (own_rest, clean_rest),
+            "bud": (raw_benign, own_benign),
+            "bud_unleaked": (raw_rest, own_rest),
+        }
+        row: dict[str, Any] = {}
+        for key, pair in pairs.items():
+            row[key], row[f"{key}_interval"] = difference(*pair)
         compared = [(a, b) for a, b in zip(own, clean, strict=True) if a.predicted is not None]
         return {
             "items": len(own),
-            "leaked_items": sum(self.leaked[:items]),
+            "leaked_items": len(own),
+            "paraphrased_items": len(reworded),
+            "same_domain_items": len(own_rest),
             "benign_items": len(own_benign),
             "kept_items": sum(grade.credit is not None for grade in own),
             "accuracy": accuracy(own),
-            "residual": residual,
-            "rc": None if residual is None else abs(residual),
-            "rc_interval": folded(residual_interval),
-            "bud": bud,
-            "bud_interval": bud_interval,
-            "bud_unleaked": same,
-            "bud_unleaked_interval": same_interval,
+            "rc": None if row["residual"] is None else abs(row["residual"]),
+            "rc_interval": folded(row["residual_interval"]),
+            **row,
             "agreement": _mean([a.predicted == b.predicted for a, b in compared]),
             "raw_accuracy": accuracy(raw),
             "clean_accuracy": accuracy(clean),

@@ -4,42 +4,47 @@ import hashlib
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from leaklab.correct.case import Case
-from leaklab.correct.correction import Correction, correct_against
+from leaklab.correct.correction import with_sweep
+from leaklab.correct.estimators import Answers, estimate
 from leaklab.correct.gate import has_token_statistics
-from leaklab.correct.inputs import Inputs
+from leaklab.correct.inputs import Inputs, require_a_score
 from leaklab.correct.responding import respond
 from leaklab.correct.responses import (
     AUXILIARY,
     BENCHMARK,
+    BENIGN,
+    CONFIRM,
+    CONTROL,
     HOLD,
+    Response,
     Responses,
     load_responses,
     save_responses,
 )
+from leaklab.correct.result import Correction, estimated
 from leaklab.data.prompts import PromptProtocol
 from leaklab.files.atomic import atomic_folder
 from leaklab.files.errors import UserError
 from leaklab.files.paths import path_digest
 from leaklab.files.records import read_record, write_record
 from leaklab.models.causal_scorer import CausalScorer
-from leaklab.models.grading import unanswered_warnings
 from leaklab.models.loading import load_trained
 from leaklab.models.locating import adapter_base, locate
 from leaklab.models.scorer import Scorer
 from leaklab.models.spec import ModelSpec
 from leaklab.score.arguments import ModelArgs
 from leaklab.score.free_text import grading_for
-from leaklab.score.result import too_many_unanswered
-from leaklab.training.eval_task import EvalTask
+from leaklab.training.eval_task import EvalTask, answer
 from leaklab.training.process import release_memory
 from leaklab.training.thinking import thinks_first
 
 if TYPE_CHECKING:
-    from leaklab.correct.correcting import Method
+    from leaklab.correct.correcting import GeneratorSweep, Method
 
 
 _FALSE_ALARMS = 0.05
@@ -87,13 +92,7 @@ class CorrectionModels:
             scorer = self._load(spec)
             tasks, warnings = self._suited(scorer, spec)
             responses = {
-                part: respond(
-                    scorer,
-                    task,
-                    self._hardware,
-                    self._seed if part == sampled else None,
-                    warnings if part == BENCHMARK else None,
-                )
+                part: self._respond(scorer, task, part == sampled, warnings if part == BENCHMARK else None)
                 for part, task in tasks.items()
             }
             if isinstance(asked := tasks[BENCHMARK].apply_to(scorer), CausalScorer):
@@ -105,6 +104,13 @@ class CorrectionModels:
             f"{spec.source}: {each}" for each in read_record(folder / _WARNINGS_FILE)["warnings"]
         ]
         return folder, load_responses(folder)
+
+    def _respond(
+        self, scorer: Scorer, task: EvalTask, is_sampled: bool, warnings: list[str] | None
+    ) -> list[Response]:
+        if self._method.generator:
+            return respond(scorer, task, self._hardware, self._seed if is_sampled else None, warnings)
+        return [Response(**vars(each)) for each in answer(scorer, task, self._hardware, warnings)]
 
     def _suited(self, scorer: Scorer, spec: ModelSpec) -> tuple[dict[str, EvalTask], list[str]]:
         """The tasks as this model can take them, and a warning if that is not as they were asked."""
@@ -122,40 +128,45 @@ class CorrectionModels:
                 for part, task in tasks.items()
             }
             return plain, ["it has no chat template, so it was asked in plain text."]
-        elif thinks_first(tasks[BENCHMARK].apply_to(scorer), tasks[BENCHMARK].items, self._hardware):
+        elif self._method.generator and thinks_first(
+            tasks[BENCHMARK].apply_to(scorer), tasks[BENCHMARK].items, self._hardware
+        ):
             raise UserError(
                 f"{spec.source} thinks before it answers in a chat, and a generator is trained on answers "
-                "that follow the question at once. Leave out --chat."
+                "that follow the question at once. Leave out --chat, or use the default --method."
             )
         return tasks, []
 
-    def correct(
-        self, references: Mapping[str, ModelSpec], max_drop: float, gate: bool | None
-    ) -> tuple[Responses, bool, list[Correction]]:
+    def _estimated(self, name: str, raw: Responses, reference: Responses) -> Correction:
+        def answers(*parts: str) -> Answers:
+            own = [part for part in parts if part in self._tasks]
+            items = [item for part in own for item in self._tasks[part].items]
+            return Answers(items, *([each for part in own for each in by[part]] for by in (raw, reference)))
+
+        benchmark, controls = answers(BENCHMARK), answers(CONTROL) if CONTROL in raw else None
+        found = estimate(benchmark, answers(BENIGN, HOLD, CONFIRM), controls, self._method.estimator)
+        return estimated(name, float(benchmark.reference_marks.mean()), found)
+
+    def correct(self, references: Mapping[str, ModelSpec]) -> tuple[Responses, bool, list[Correction]]:
         """The suspect's own responses, whether the gate was used, and a correction for each reference."""
-        methods = self._method.configs
-        mitigations = [*map(self._method.build, methods)]
-        code = self._method.digest_code([methods[0]["_target_"].rpartition(".")[0]])
+        generator = self._method.generator
+        methods = generator.configs if generator else []
+        mitigations = [*map(generator.build, methods)] if generator else []
         raw_folder, raw = self._responses(self._suspect, HOLD)  # first, as it is the likelier to be refused
-        if void := too_many_unanswered(list(raw[BENCHMARK])):
-            causes = " ".join(unanswered_warnings(raw[BENCHMARK]))
-            raise UserError(f"{self._suspect.source} has no score to correct: {void[0]} {causes}")
+        for part in (BENCHMARK, BENIGN, CONTROL):
+            require_a_score(self._suspect.source, part, raw.get(part, []))
         stored = {name: self._responses(spec, AUXILIARY) for name, spec in references.items()}
-        can_gate = has_token_statistics(raw, *(responses for _, responses in stored.values()))
-        if gate and not can_gate:
-            raise UserError("--gate needs token probabilities, which only causal language models give.")
-        gated = can_gate and bool(methods[0].get("gated")) if gate is None else gate
-        if gate is None and methods[0].get("gated") and not gated:
-            self.warnings.append(
-                "the gate is off: it needs the token probabilities of causal language models."
-            )
-        corrections = []
-        for name, (folder, responses) in stored.items():
+        corrections = [self._estimated(name, raw, responses) for name, (_, responses) in stored.items()]
+        if not generator:
+            return raw, False, corrections
+        gated = self._is_gated(generator, [raw, *(responses for _, responses in stored.values())])
+        code = self._method.digest_code([methods[0]["_target_"].rpartition(".")[0]])
+        for at, (name, (folder, responses)) in enumerate(stored.items()):
             case = Case(
                 tasks=self._tasks,
                 suspect=raw,
                 reference=responses,
-                load=lambda _: self._load(self._suspect),
+                load=partial(self._in_role, references[name]),
                 hardware=self._hardware,
                 seed=self._seed,
                 false_alarms=_FALSE_ALARMS,
@@ -167,5 +178,18 @@ class CorrectionModels:
                 for method in methods
             ]
             settings = dict(zip(folders, mitigations, strict=True))
-            corrections.append(correct_against(name, case, settings, max_drop, gated=gated))
+            corrections[at] = with_sweep(corrections[at], case, settings, generator.max_drop, gated=gated)
         return raw, gated, corrections
+
+    def _in_role(self, reference: ModelSpec, role: str) -> Scorer:
+        return self._load(reference if role == "reference" else self._suspect)
+
+    def _is_gated(self, generator: "GeneratorSweep", models: list[Responses]) -> bool:
+        can_gate, is_usual = has_token_statistics(*models), bool(generator.config.get("gated"))
+        if generator.gate and not can_gate:
+            raise UserError("--gate needs token probabilities, which only causal language models give.")
+        if generator.gate is None and is_usual and not can_gate:
+            self.warnings.append(
+                "the gate is off: it needs the token probabilities of causal language models."
+            )
+        return can_gate and is_usual if generator.gate is None else generator.gate

@@ -9,6 +9,7 @@ from leaklab.data.predictions import Prediction, save_predictions
 
 # The sets of items that a correction works with. It is scored on the first two, and learns from the others.
 BENCHMARK, BENIGN, AUXILIARY, HOLD = PARTS = ("benchmark", "benign", "auxiliary", "hold")
+CONFIRM, CONTROL = "confirm", "control"  # `leaklab correct` alone has these
 
 
 @dataclass(frozen=True)

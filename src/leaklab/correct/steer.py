@@ -163,7 +163,9 @@ class DeconIEP(Trainable):
 
     def _total(self, terms: dict[str, Tensor]) -> Tensor:
         weights = self.weights
-        return weights.kl * terms["kl"] + weights.ce * terms["cross_entropy"] + weights.distil * terms["distil"]
+        return (
+            weights.kl * terms["kl"] + weights.ce * terms["cross_entropy"] + weights.distil * terms["distil"]
+        )
 
     def batch_loss(self, batch: Batch) -> Tensor:
         terms, pulled = self._terms(batch, self._targets), batch.positions < self._pulled

@@ -98,7 +98,9 @@ def targets_from(
         Target(own, said.scores or said.sample_scores or [], task.grading is not None)
         for own, said in zip(encoded, responses, strict=True)
     ]
-    if not (tokens and isinstance(scorer, CausalScorer) and tokens.vocabulary == scorer.tokenizer.get_vocab()):
+    if not (
+        tokens and isinstance(scorer, CausalScorer) and tokens.vocabulary == scorer.tokenizer.get_vocab()
+    ):
         return targets
     for own, odds in zip(encoded, tokens.odds, strict=True):
         answers = np.concatenate([row[own.second_segment :] for row in own.rows])

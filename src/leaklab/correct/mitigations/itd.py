@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import torch
+
 from leaklab.correct.case import Case, DoesNotApply
 from leaklab.correct.gate import beyond_controls, has_token_statistics, min_k
 from leaklab.correct.grades import Mitigated, grades_of
@@ -37,7 +39,8 @@ class ITD:
                 ]
                 if not flagged:
                     break
-                new = paraphraser.reword([items[at] for at in flagged])
+                with torch.autocast("cpu", enabled=case.hardware.precision.startswith("bf16")):
+                    new = paraphraser.reword([items[at] for at in flagged])
                 for at, item, response in zip(
                     flagged, new, respond(case.scorer, task.on(new), case.hardware), strict=True
                 ):

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from leaklab.correct.case import Case, DoesNotApply, Mitigation
+from leaklab.correct.draw import LEAKED, PARAPHRASED
 from leaklab.correct.grades import Mitigated
 from leaklab.correct.measures import Truth
-from leaklab.correct.responses import BENCHMARK, PARTS, Responses, load_responses
+from leaklab.correct.responses import BENCHMARK, BENIGN, Responses, load_responses
 from leaklab.experiments.deconiep.plan import DeconiepConfig
 from leaklab.experiments.deconiep.twin_tasks import TwinTasks
 from leaklab.files.records import read_record, write_jsonl, write_record
@@ -17,7 +18,7 @@ from leaklab.models.scorer import Scorer
 from leaklab.pipeline.stage import Context, Job
 from leaklab.training.instantiating import build
 
-_NO_FACTS = dict.fromkeys(("zeta", "zeta_rms", "cosine"))
+_NO_FACTS = dict.fromkeys(("zeta", "zeta_rms", "bound_used", "cosine"))
 
 
 def _case(job: Job[DeconiepConfig], data: TwinTasks, context: Context) -> tuple[Case, Truth]:
@@ -25,7 +26,7 @@ def _case(job: Job[DeconiepConfig], data: TwinTasks, context: Context) -> tuple[
 
     def stored(role: str) -> Responses:
         responses = load_responses(job.input(role) / "predictions")
-        return {part: responses[part][: len(data.tasks[part].items)] for part in PARTS}
+        return {part: responses[part][: len(task.items)] for part, task in data.tasks.items()}
 
     def load(role: str) -> Scorer:
         folder, spec = job.input(role) / "model", config.base_model
@@ -33,7 +34,7 @@ def _case(job: Job[DeconiepConfig], data: TwinTasks, context: Context) -> tuple[
         return load_trained(own).scorer
 
     case = Case(
-        tasks={part: data.tasks[part] for part in PARTS},
+        tasks=data.tasks,
         suspect=stored("suspect"),
         reference=stored("reference"),
         load=load,
@@ -43,6 +44,7 @@ def _case(job: Job[DeconiepConfig], data: TwinTasks, context: Context) -> tuple[
         folder=context.folder,
         resume_folder=context.resume_folder,
         logger=context.tracker.lightning_logger(),
+        scored=tuple(part for part in (BENCHMARK, BENIGN, PARAPHRASED) if part in data.tasks),
         parts=config.parts,
     )
     return case, Truth(case.suspect, stored("clean"), case.reference, data.leaked)
@@ -98,11 +100,13 @@ def run(job: Job[DeconiepConfig], context: Context) -> None:
         "filter": [row | shared for row in truth.filter_curve(case.gate.gains(BENCHMARK))],
     }
     write_record(context.folder / "metrics.json", metrics)
+    leaked = {item.id for item in data.parts[LEAKED]}
     for part, grades in outcomes[0][2].grades.items():
         write_jsonl(
             context.folder / "marks" / f"{part}.jsonl",
             (
                 {"id": item.id, **grade._asdict(), "flagged": flagged}
+                | ({"leaked": item.id in leaked} if part == BENCHMARK else {})
                 for item, grade, flagged in zip(case.tasks[part].items, grades, flags[part], strict=True)
             ),
         )
@@ -111,7 +115,8 @@ def run(job: Job[DeconiepConfig], context: Context) -> None:
     gated = {
         f"gated_{key}": row[key] for row in metrics["rows"][1:] if not row["beside"] for key in ("rc", "bud")
     }
-    tracker.summary({key: own[key] for key in ("accuracy", "rc", "bud", "bud_unleaked", "cosine")} | gated)
+    shown = "accuracy", "rc", "residual", "bud", "bud_unleaked", "bound_used", "cosine"
+    tracker.summary({key: own[key] for key in shown} | gated)
     tracker.table("scores", metrics["rows"])
     if (generator := context.folder / "generator").exists():
         tracker.made_generator(f"{job.profile}/{job.label}", generator)

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import cycle, pairwise
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from leaklab.experiments.deconiep.plots import draw_filter_curve, draw_sweep
 from leaklab.files.display import TableText, percent
-from leaklab.files.records import read_record
-from leaklab.report.drawing import COLOURS, MARKERS, MOST_LINES, bars, clipped
+from leaklab.files.records import read_jsonl, read_record
 from leaklab.report.figures import counted, first_setting, grouped, last_part, matching, named, quoted, span
-from leaklab.report.sweeps import grouped_by, once_each, point, shown
+from leaklab.report.sweeps import grouped_by, once_each
 from leaklab.report.table import (
     Chart,
     Column,
@@ -24,13 +23,10 @@ from leaklab.report.table import (
     TableRecord,
     table_record,
 )
+from leaklab.stats.intervals import paired
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_LEAST_LEAD = 0.1
-_PAPERS_ZETA = 1e-3
-_ON_A_LINE = ("zeta", "zeta_rms", "mitigation")  # swept keys that the frontier shows by itself
+_USUAL_RMS = 0.3
+_KINDS = {"Exact": "residual", "Paraphrased": "residual_paraphrased", "Same domain": "residual_same_domain"}
 _METHOD_NAMES = {
     "none": "unmitigated",
     "paper": "DeconIEP, paper",
@@ -76,29 +72,34 @@ def _by_method(rows: Rows) -> list[Row]:
     return sorted([*own, *beside], key=lambda row: (row["method"] != "none", methods.index(row["method"])))
 
 
-def _too_near(clean: float, reference: float | None, benign: float, row: Row) -> list[str]:
-    leads = {
-        "chance, so guessing also has a low RC": clean - row["chance"],
-        "the reference, so answering with that also has a low RC": 1
-        if reference is None
-        else clean - reference,
-        "chance on the benign set, so BUD has little room": benign - row["benign_chance"],
-    }
-    return [what for what, lead in leads.items() if lead < _LEAST_LEAD - 1e-9]
+def _against_noise(rows: Rows, folders: Sequence[Path]) -> list[Row]:
+    """Each learned shift beside noise under the same bound, item by item."""
+    by_run = {"/".join(folder.parts[-2:]): folder for folder in folders}
 
+    def credits(row: Row, part: str) -> list[float]:
+        marks = [*read_jsonl(by_run[row["run"]] / "marks" / f"{part}.jsonl")]
+        if part == "benign":
+            return [each["credit"] for each in marks][: row["benign_items"]]
+        return [each["credit"] for each in marks if each["leaked"]][: row["items"]]
 
-def _checks(name: str, rows: Rows) -> dict[str, list[str]]:
-    """`clean_twin_too_near` has whatever a clean twin fails to beat by 10 points."""
-    near: list[str] = []
-    for at, row in enumerate(rows):
-        if name == "twins" and row["role"] == "clean":
-            earlier = matching(rows[:at], role="reference", benchmark_name=row["benchmark_name"])
-            reference = earlier[-1]["accuracy"] if earlier else None
-            near += _too_near(row["accuracy"], reference, row["benign_accuracy"], row)
-        elif "clean_accuracy" in row:
-            reference = None if row["reference_leak_share"] else row["reference_accuracy"]
-            near += _too_near(row["clean_accuracy"], reference, row["clean_benign_accuracy"], row)
-    return {"clean_twin_too_near": list(dict.fromkeys(near))}
+    compared = []
+    for row in rows:
+        noise = matching(rows, method="noise", **{key: row[key] for key in ("suspect", "zeta", "items")})
+        if noise and "steps" in row and not row["method"].endswith("_gated"):
+            compared.append(
+                row
+                | {
+                    "noise_residual": noise[0]["residual"],
+                    "noise_bud": noise[0]["bud"],
+                    "more_removed": noise[0]["residual"] - row["residual"],
+                    "more_removed_interval": paired(
+                        *(credits(each, "benchmark") for each in (noise[0], row))
+                    ),
+                    "more_lost": row["bud"] - noise[0]["bud"],
+                    "more_lost_interval": paired(*(credits(each, "benign") for each in (noise[0], row))),
+                }
+            )
+    return compared
 
 
 def zeta_table(
@@ -116,9 +117,11 @@ def zeta_table(
     ]
     if name == "ablations":
         rows = matching(rows, beside=False)
+    elif name == "noise":
+        rows = _against_noise(rows, folders)
     elif name not in ("twins", "filter"):
         rows = _by_method(rows)
-    return table_record(SECTION.name, name, profile, rows, departures) | {"checks": _checks(name, rows)}
+    return table_record(SECTION.name, name, profile, rows, departures)
 
 
 def method_name(method: str) -> str:
@@ -126,36 +129,33 @@ def method_name(method: str) -> str:
     return _METHOD_NAMES.get(method) or "gate, then " * is_gated + method.removesuffix("_gated")
 
 
+def signed(share: float) -> str:
+    return f"{100 * share:+z.1f}"
+
+
 _RUN, _METHOD = Column("Run", "run", last_part), Label("Method", "method", method_name)
-_MEASURES = (
-    Measure("Accuracy", "accuracy"),
-    Measure("RC", "rc", interval="rc_interval", axis="Residual contamination, RC (points)"),
-    Measure("BUD", "bud", interval="bud_interval", axis="Benign utility drop, BUD (points)"),
-    Measure("BUD, unleaked", "bud_unleaked", interval="bud_unleaked_interval", short="Unleaked"),
-    Measure("Agreement", "agreement", wide=True),
-    Measure("Cosine", "cosine", "{:.3f}".format),
-)
-_METHOD_COLUMNS = (
-    _METHOD,
+_BOUND = (
     Column("ζ", "zeta", "{:.2g}".format),
     Column("ζ/RMS", "zeta_rms", "{:.2g}".format),
-    *_MEASURES,
+    Column("Bound used", "bound_used", percent),
 )
+_MEASURES = (
+    Measure("Accuracy", "accuracy"),
+    Measure("Residual", "residual", signed, interval="residual_interval", short="Residual"),
+    Measure("RC", "rc", interval="rc_interval", short="RC", axis="Residual contamination, RC (points)"),
+    Measure("BUD", "bud", interval="bud_interval", axis="Benign utility drop, BUD (points)"),
+    Measure("BUD, unleaked", "bud_unleaked", interval="bud_unleaked_interval", wide=True),
+    Measure("Agreement", "agreement", wide=True),
+    Measure("Cosine", "cosine", "{:.3f}".format, wide=True),
+    Column("Steps", lambda row: row.get("steps") and f"{row['steps']}{'+' * (not row['levelled_off'])}"),
+)
+_METHOD_COLUMNS = (_METHOD, *_BOUND, *_MEASURES)
 _ITEM_GROUPS = {
     "Exact": "exact",
     "Paraphrased": "paraphrased",
     "Same domain": "same_domain",
     "Benign": "benign",
 }
-
-
-def _verdict_on_twins(record: TableRecord) -> list[str]:
-    near = [
-        what.replace("RC", "residual contamination").replace("BUD", "the benign utility drop")
-        for what in record["checks"]["clean_twin_too_near"]  # a warning is also shown apart from its table
-    ]
-    warnings = [f"WARNING: a clean twin is less than 10 points above {what}." for what in near]
-    return warnings or ["The clean twin beats chance and the reference by 10 points or more."]
 
 
 def _twin_notes(record: TableRecord) -> Iterator[str]:
@@ -172,7 +172,6 @@ def _twin_notes(record: TableRecord) -> Iterator[str]:
         yield f"{count} leaked questions were paraphrased by {named(reworded, 'paraphraser')}."
     else:
         yield "No paraphrases were made: see `twin_data.paraphrased`."
-    yield from _verdict_on_twins(record)
 
 
 def _method_notes(record: TableRecord) -> Iterator[str]:
@@ -180,50 +179,77 @@ def _method_notes(record: TableRecord) -> Iterator[str]:
         return span(rows, key, percent) or "none"
 
     rows = record["rows"]
-    benign = named(rows, "benign_name")
+    benign, is_exact = named(rows, "benign_name"), all(row["items"] == row["leaked_items"] for row in rows)
     yield (
         f"In %, for {named(rows, 'base_model')} at o = {span(rows, 'o')} occurrences of each leaked item, on "
-        f"{span(rows, 'items')} items of {named(rows, 'benchmark_name')} ({span(rows, 'leaked_items')} "
-        f"leaked) and {span(rows, 'benign_items')} of {benign}. The clean twin scores "
+        f"{span(rows, 'items')} {'leaked ' * is_exact}items of {named(rows, 'benchmark_name')} "
+        f"and {span(rows, 'benign_items')} of {benign}. The clean twin scores "
         f"{spread('clean_accuracy')}, the reference {spread('reference_accuracy')} and chance "
         f"{spread('chance')}."
     )
     yield (
-        "RC (residual contamination) is the distance from the clean twin. BUD (benign utility drop) is the "
-        f"accuracy lost on {benign}, from {spread('raw_benign_accuracy')}, and beside it that lost on the "
-        "unleaked items. Intervals are paired."
+        "The residual is the lead over the clean twin, so below zero a method has overshot. RC (residual "
+        f"contamination) is its size. BUD (benign utility drop) is the accuracy lost on {benign}, from "
+        f"{spread('raw_benign_accuracy')}. Intervals are paired."
     )
-    if record["name"] != "ablations" and any(row["zeta"] is not None for row in rows):
-        yield "ζ bounds the shift of the embeddings, and RMS is their root mean square."
+    if any(row["zeta"] is not None for row in rows):
+        yield (
+            "ζ bounds the shift of the embeddings, and RMS is their root mean square. Bound used is the "
+            "shift's mean size as a share of ζ."
+        )
+    if record["name"] not in ("leakage", "noise"):
+        if any(row.get("steps") and not row["levelled_off"] for row in rows):
+            yield "A + after the steps means that they ran out before the held-out loss had levelled off."
+        yield (
+            f"The gate flags {spread('flagged_leaked')} of leaked items, {spread('flagged_unleaked')} of "
+            f"unleaked and {spread('flagged_benign')} of benign ones."
+        )
+
+
+def _by_occurrences(rows: Rows) -> list[Row]:
+    """A row for each method, with its figures at each o side by side."""
+    return [
+        own[0] | {f"{key}_o{row['o']}": row[key] for row in own for key in (*_KINDS.values(), "bud")}
+        for own in grouped_by(rows, lambda row: row["method"])
+    ]
+
+
+def _leakage_columns(rows: Rows) -> list[Column]:
+    counts = sorted({int(key[5:]) for row in rows for key in row if re.fullmatch(r"bud_o\d+", key)})
+    residuals = [
+        Measure(f"{heading}, o = {o}", f"{key}_o{o}", signed, wide=key != "residual")
+        for heading, key in _KINDS.items()
+        for o in counts
+    ]
+    return [_METHOD, *residuals, *(Measure(f"BUD, o = {o}", f"bud_o{o}") for o in counts)]
+
+
+def _leakage_notes(record: TableRecord) -> Iterator[str]:
+    rows = record["rows"]
     yield (
-        f"The gate flags {spread('flagged_leaked')} of leaked items, {spread('flagged_unleaked')} of "
-        f"unleaked and {spread('flagged_benign')} of benign ones."
+        f"Residuals on the leaked items (exact), on {span(rows, 'paraphrased_items')} of them reworded, and "
+        f"on {span(rows, 'same_domain_items')} unleaked ones (same domain). Shifts are at ζ/RMS = "
+        f"{span(rows, 'zeta_rms', '{:.2g}'.format) or 'none'}."
     )
-    yield from _verdict_on_twins(record)
+    yield from _method_notes(record)
 
 
 def _correction(rows: Rows) -> str:
-    """About the first DeconIEP listed, at the paper's ζ or else at its largest, which is our default."""
+    """About the first DeconIEP listed, at the ζ nearest to our default."""
     own = matching(rows, beside=False) or rows
     method = next((row for row in own if row["method"] in ("ours", "paper")), own[0])["method"]
-    ordered = sorted(
-        matching(own, method=method), key=lambda row: (row["zeta"] != _PAPERS_ZETA, -(row["zeta_rms"] or 0))
-    )
+    ordered = sorted(matching(own, method=method), key=lambda row: abs((row["zeta_rms"] or 0) - _USUAL_RMS))
     first, *_ = seeds = first_setting(ordered)
-
-    def beside_them(method: str, key: str) -> list[Row]:
-        own = (row for each in seeds for row in matching(rows, method=method, **{key: each[key]}))
-        return first_setting(list(own))
-
-    raw, gated = beside_them("none", "suspect"), beside_them(f"{method}_gated", "run")
+    raw = first_setting(
+        [row for each in seeds for row in matching(rows, method="none", suspect=each["suspect"])]
+    )
     name = re.sub("^DeconIEP, (.*)", r"DeconIEP (\1)", method_name(method))
     where = "" if first["zeta"] is None else f" at ζ = {first['zeta']:.2g}"
-    before = f" of the {quoted(raw, 'rc')}" * bool(raw)
-    behind = f"; behind the gate, {quoted(gated, 'rc')} at a cost of {quoted(gated, 'bud')}" * bool(gated)
+    before = f" from {quoted(raw, 'residual')}" * bool(raw)
     return (
-        f"On {first['items']:,} items, {name}{where} leaves {quoted(seeds, 'rc')}{before} points between the "
-        f"contaminated model and its clean twin, and costs {quoted(seeds, 'bud')} on "
-        f"{first['benign_name']}{behind}."
+        f"On {first['items']:,} items, {name}{where} takes the contaminated model's lead over its clean twin"
+        f"{before} to {quoted(seeds, 'residual')} points, and costs {quoted(seeds, 'bud')} on "
+        f"{first['benign_name']}."
     )
 
 
@@ -248,56 +274,6 @@ def _half_dropped(rows: Rows) -> str:
     )
 
 
-def _draw_frontier(figure: "Figure", rows: Rows) -> None:
-    """A method that has a ζ is a line along it, one for each of a sweep's other settings."""
-
-    def in_full(row: Row) -> str:
-        others = {key: value for key, value in point(row).items() if key not in _ON_A_LINE and row["zeta"]}
-        return ", ".join(
-            [_METHOD.cell(row), *(f"{key} = {clipped(shown(each))}" for key, each in others.items())]
-        )
-
-    is_search = len({*map(in_full, rows)}) > MOST_LINES
-    name = _METHOD.cell if is_search else in_full
-    figure.set_size_inches(11.5, 5)
-    costs = {"bud": f"on {rows[0]['benign_name']}", "bud_unleaked": "on unleaked items"}
-    for axes, (cost, where) in zip(figure.subplots(1, 2, sharey=True), costs.items(), strict=True):
-        lines = ((colour, f"o{dash}") for dash in cycle(("-", "--", ":")) for colour in COLOURS)
-        markers = cycle(MARKERS[1:])
-        for own in grouped_by(rows, name):
-            has_zeta, grey = (
-                own[0]["zeta"] is not None,
-                "0.55" if own[0]["method"].endswith("_gated") else "0.15",
-            )
-            colour, style = next(lines) if has_zeta else (grey, next(markers))
-            measured = [row for row in own if None not in (row["rc"], row[cost])]
-            if not (line := sorted(measured, key=lambda row: row["zeta"] or 0)):
-                continue
-            x, y = ([100 * row[key] for row in line] for key in (cost, "rc"))
-            reach = bars(line, "rc", "rc_interval"), bars(line, cost, f"{cost}_interval")
-            axes.errorbar(x, y, *reach, fmt="none", color=colour, alpha=0.25, lw=1)
-            axes.plot(x, y, style[0] if is_search else style, color=colour, ms=6, label=name(own[0]))
-            for row, left, up in zip(line, x, y, strict=True) if has_zeta else ():
-                text = f"{row['zeta_rms']:.2g}"
-                axes.annotate(text, (left, up), (4, 3), textcoords="offset points", size=7, color=colour)
-        axes.set_xlabel(f"Benign utility drop (BUD): points lost {where}")
-    figure.axes[0].set(ylabel="Residual contamination (RC): points from the clean twin", ylim=(-1, None))
-
-
-def _draw_filter_curve(figure: "Figure", rows: Rows) -> None:
-    axes, starts = figure.subplots(), [at for at, row in enumerate(rows) if row["dropped"] == 0]
-    for (start, end), colour in zip(pairwise([*starts, len(rows)]), cycle(COLOURS)):
-        own, name = rows[start:end], last_part(rows[start]["suspect"])
-        x, measured, predicted = (
-            [100 * row[key] for row in own] for key in ("dropped", "inflation", "predicted")
-        )
-        reach = bars(own, "inflation", "inflation_interval")
-        axes.errorbar(x, measured, reach, fmt="o-", color=colour, capsize=3, label=f"{name}: measured, 95%")
-        axes.plot(x, predicted, "--", color=colour, label=f"{name}: by the formula")
-    axes.axhline(0, color="0.45", lw=1)
-    axes.set(xlabel="Items dropped, the most suspicious first (%)", ylabel="Inflation left (points)")
-
-
 SECTION = Section(
     "deconiep",
     "DeconIEP",
@@ -313,10 +289,32 @@ SECTION = Section(
             notes=_method_notes,
             finding=_correction,
             curve=Curve("bud", "rc", "method", scatter=True),
-            plot=_draw_frontier,
-            plot_note="Lower left is better. Labels give ζ over the root mean square. A run's bars are 95%.",
+            plot=partial(draw_sweep, method_name),
+            plot_note="Nearer zero is better. A run's bars are 95%.",
             published=_PAPER_TABLE,
             in_sweep_plots=lambda row: not row["beside"] or row["method"] == "none",
+        ),
+        Table(
+            "leakage",
+            "Every method, by the kind of leak and its occurrences",
+            _leakage_columns,
+            notes=_leakage_notes,
+            reshape=_by_occurrences,
+        ),
+        Table(
+            "noise",
+            "A learned shift against matched noise",
+            [
+                _METHOD,
+                *_BOUND[1:],
+                Measure("Residual", "residual", signed),
+                Measure("Noise's", "noise_residual", signed),
+                Measure("More removed", "more_removed", interval="more_removed_interval"),
+                Measure("BUD", "bud"),
+                Measure("Noise's BUD", "noise_bud"),
+                Measure("More lost", "more_lost", interval="more_lost_interval"),
+            ],
+            notes=_method_notes,
         ),
         Table(
             "headline", "DeconIEP on every item", _METHOD_COLUMNS, notes=_method_notes, finding=_correction
@@ -342,7 +340,7 @@ SECTION = Section(
             ],
             finding=_half_dropped,
             curve=Curve("dropped", "inflation", "suspect"),
-            plot=_draw_filter_curve,
+            plot=draw_filter_curve,
         ),
         Table(
             "ablations",
@@ -351,8 +349,11 @@ SECTION = Section(
                 _RUN,
                 Measure("Unmitigated", "raw_accuracy"),
                 Measure("Clean twin", "clean_accuracy"),
+                Measure("Reference", "reference_accuracy", wide=True),
                 _METHOD,
-                *_MEASURES,
+                Column("Auxiliary", "auxiliary_items", wide=True),
+                _BOUND[-1],
+                *(each for each in _MEASURES if each.heading in ("Residual", "BUD", "Steps")),
             ],
             notes=_method_notes,
         ),

@@ -1,4 +1,4 @@
-"""Runs `leaklab correct` on a student, then scores and audits it as corrected."""
+"""Runs `leaklab correct --method ours` on a student, then scores and audits it as corrected."""
 
 from functools import partial
 from pathlib import Path
@@ -7,11 +7,13 @@ from leaklab.audit.evidence import Evidence, group_of
 from leaklab.audit.local_evaluation import LocalEvaluation
 from leaklab.audit.measuring import measure
 from leaklab.audit.verdict import judge
-from leaklab.correct.correcting import Method, correct_model
+from leaklab.correct.correcting import GeneratorSweep, Method, correct_model
+from leaklab.correct.estimators import CORRECTED
 from leaklab.correct.generator import load_generator
 from leaklab.correct.inputs import read_inputs
 from leaklab.correct.responses import BENCHMARK
-from leaklab.correct.splitting import split_for_correction
+from leaklab.correct.result import NO_SETTING, NOT_CONFIRMED
+from leaklab.correct.splitting import split_for_generator
 from leaklab.data.items import save_items
 from leaklab.data.overlap import without
 from leaklab.data.predictions import save_predictions
@@ -33,6 +35,8 @@ from leaklab.score.arguments import ModelArgs, TaskArgs
 from leaklab.training.instantiating import build
 from leaklab.training.settings import Hardware
 
+_ZETA_RMS = (0.3, 1.0, 3.0)
+
 
 def run(job: Job[CorrectionConfig], context: Context) -> None:
     config, dataset = job.config, DatasetFolder(job.input("data"))
@@ -45,6 +49,8 @@ def run(job: Job[CorrectionConfig], context: Context) -> None:
         named_mitigation(conf_folder(), "ours"),
         partial(code_digest, project=Path.cwd()),
     )
+    # No gate, since the unleaked items are scored with the generator alone.
+    sweep = GeneratorSweep(ours, partial(build, "mitigation"), zeta_rms=_ZETA_RMS, gate=False)
     result = correct_model(
         ModelArgs(suspect, hardware=Hardware(config.trainer.accelerator)),
         read_inputs(
@@ -52,21 +58,23 @@ def run(job: Job[CorrectionConfig], context: Context) -> None:
             dataset.part_path("benchmark"),
             benign_file,
             DEFAULT_OPTIONS,
-            None,
             config.seed,
+            for_generator=True,
         ),
         [job.input("reference") / "model"],
-        Method("ours", ours, partial(build, "mitigation"), digest),
+        Method("ours", digest, sweep),
         out=context.resume_folder / "correction",
         seed=config.seed,
-        gate=False,  # the unleaked items are scored with the generator alone
     )
     found = result.corrections[0]
     scorer = load_trained(suspect).scorer
-    if found.generator and result.verdict == "corrected":
+    # The row is about the shift, so it stands even where the reference is too weak for a corrected score.
+    is_confirmed = (found.drop or 0.0) <= result.max_drop
+    verdict = NO_SETTING if found.chosen is None else CORRECTED if is_confirmed else NOT_CONFIRMED
+    if found.generator and verdict == CORRECTED:
         scorer.perturbation = load_generator(user_path(found.generator), scorer)
     # The generator learnt from the rest of the leaked items.
-    leaked = split_for_correction(dataset.part("benchmark"), benign, None, None, config.seed)[BENCHMARK]
+    leaked = split_for_generator(dataset.part("benchmark"), benign, None, None, config.seed)[BENCHMARK]
     groups, predictions = [], []
     for part, items in (("benchmark", leaked), ("control", controls)):
         evaluation = LocalEvaluation(job.label, scorer, task_of(dataset, items), config.trainer)
@@ -77,7 +85,7 @@ def run(job: Job[CorrectionConfig], context: Context) -> None:
     metrics = leak_metrics(*predictions) | {
         "verdict": judged.verdict,
         "p_value": judged.p_value,
-        "correction": result.verdict,
+        "correction": verdict,
         "zeta_rms": found.chosen and found.chosen.zeta_rms,
         "uncorrected_accuracy": result.raw_accuracy,
     }

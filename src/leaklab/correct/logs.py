@@ -1,0 +1,113 @@
+"""Correcting a score from the suspect's and the reference's logs, with no model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from leaklab.correct.correcting import MAX_DROP
+from leaklab.correct.estimators import ESTIMATORS, Answers, estimate
+from leaklab.correct.inputs import require_a_score, shared_controls, unused_folder
+from leaklab.correct.responses import BENCHMARK, BENIGN, CONTROL
+from leaklab.correct.result import RESULT_FILE, CorrectResult, estimated, saved_result
+from leaklab.correct.splitting import require_enough
+from leaklab.data.items import fingerprint
+from leaklab.data.logs import Log, aligned, by_one_metric, find_logs, require_same_protocol
+from leaklab.data.logs.matching import match
+from leaklab.data.logs.prediction_files import UNNAMED
+from leaklab.data.reading import Benchmark
+from leaklab.data.reading.table import listed
+from leaklab.files.errors import UserError, require_counts
+from leaklab.score.prompting import Location
+
+_LEAST_SHARED = 0.75  # of either model's rows; a correction on fewer would be of another score
+
+
+@dataclass(frozen=True)
+class LogPair:
+    """Where both models' answers to one set are, and its items if the logs lack them."""
+
+    suspect: Location
+    reference: Location
+    items: Benchmark | None = None
+
+
+def _only_log(path: Location, items: Benchmark | None) -> Log:
+    if len(logs := find_logs(path, items)) > 1:
+        names = [f"{log.model} on {log.benchmark}" for log in logs]
+        raise UserError(f"{path} holds {len(logs)} logs: {listed(names, 4)}. Name the file of one.")
+    return logs[0]
+
+
+def _read(part: str, pair: LogPair, metric: str | None) -> list[Log]:
+    logs = by_one_metric([_only_log(path, pair.items) for path in (pair.suspect, pair.reference)], metric)
+    if logs[0].source == logs[1].source:
+        raise UserError(f"{pair.reference} is named as both the suspect's log and the reference's.")
+    require_same_protocol(logs)
+    suspect, reference = aligned(logs)
+    # Leaving out the rows that it got right would make an inflated score look honest, and the reverse.
+    if len(suspect.items) < _LEAST_SHARED * (most := max(len(log.items) + log.unscored for log in logs)):
+        raise UserError(
+            f"{pair.suspect} and {pair.reference} have grades for only {len(suspect.items):,} of the same "
+            f"{most:,} items. Have both models answer the same ones."
+        )
+    require_a_score(suspect.model, part, suspect.predictions)
+    return [suspect, reference]
+
+
+def _shared(log: Log, other: Log) -> set[int]:
+    """The places of its items that the other has too. Without texts, only the same answers show a copy."""
+    found = match(log.items, other.items)
+    if all(item.question for item in (*log.items, *other.items)):
+        return set(found)
+    pairs = [(log.predictions[own], other.predictions[theirs]) for own, theirs in found.items()]
+    return set(found) if len(pairs) >= 10 and all(own == theirs for own, theirs in pairs) else set()
+
+
+def _answers(logs: Sequence[Log], places: Sequence[int]) -> Answers:
+    columns = logs[0].items, logs[0].predictions, logs[1].predictions
+    return Answers(*([column[at] for at in places] for column in columns))  # type: ignore[arg-type]
+
+
+def correct_from_logs(
+    pairs: dict[str, LogPair],
+    method: str,
+    *,
+    metric: str | None,
+    limit: int | None,
+    out: Location | None,
+    force: bool,
+) -> CorrectResult:
+    """`pairs` has the benchmark, the benign set and any controls."""
+    if method not in ESTIMATORS:
+        raise UserError(f"--method {method} needs the models. With logs, choose {' or '.join(ESTIMATORS)}.")
+    require_counts({"--limit": limit})
+    folder = unused_folder(out, RESULT_FILE, force=force)
+    logs = {part: _read(part, pair, metric) for part, pair in pairs.items()}
+    suspect, reference = logs[BENCHMARK]
+    if CONTROL in logs and (shared := _shared(logs[CONTROL][0], suspect)):
+        raise shared_controls(len(shared), len(logs[CONTROL][0].items))
+    places = {part: [*range(len(own[0].items))] for part, own in logs.items()}
+    leaked = _shared(logs[BENIGN][0], suspect)
+    places |= {
+        BENCHMARK: places[BENCHMARK][:limit],
+        BENIGN: [at for at in places[BENIGN] if at not in leaked],
+    }
+    require_enough(len(places[BENCHMARK]), len(places[BENIGN]))
+    answers = {part: _answers(own, places[part]) for part, own in logs.items()}
+    scored = answers[BENCHMARK]
+    found = estimate(scored, answers[BENIGN], answers.get(CONTROL), method)
+    return saved_result(
+        [estimated(reference.model, float(scored.reference_marks.mean()), found)],
+        folder,
+        model=suspect.model,
+        revision=None,
+        benchmark=suspect.source if suspect.benchmark == UNNAMED else suspect.benchmark,
+        fingerprint=fingerprint(scored.items),
+        items=len(scored.items),
+        set_sizes={part: len(own) for part, own in places.items()},
+        protocol=suspect.protocol,
+        method=method,
+        gated=False,
+        max_drop=MAX_DROP,
+        raw_accuracy=float(scored.marks.mean()),
+        warnings=[*dict.fromkeys(each for own in logs.values() for log in own for each in log.warnings)],
+    )

@@ -1,0 +1,1 @@
+"""How near each correction comes to the honest score, on leaks whose truth is known."""
