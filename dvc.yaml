@@ -144,6 +144,8 @@ stages:
       outs:
         - outputs/${profile}/zeta
         - outputs/${profile}/tables/zeta.json
+        - outputs/${profile}/tables/leakage.json
+        - outputs/${profile}/tables/noise.json
         - outputs/${profile}/tables/headline.json
         - outputs/${profile}/tables/filter.json
         - outputs/${profile}/tables/ablations.json
@@ -161,6 +163,22 @@ stages:
             y: inflation
             title: Detect, then filter
             template: scatter
+
+  scorecard:
+    foreach: ${runs.scorecard}
+    do:
+      cmd: leaklab stage outputs/${profile}/resolved/scorecard/${key}.yaml
+      deps:
+        - outputs/${profile}/resolved/scorecard/${key}.yaml
+        - outputs/${profile}/data
+        - outputs/${profile}/layering
+        - outputs/${profile}/twin_data
+        - outputs/${profile}/twins
+        - outputs/${profile}/deconiep
+      outs:
+        - outputs/${profile}/scorecard
+        - outputs/${profile}/tables/scorecard.json
+        - outputs/${profile}/tables/scorecard_cases.json
 
   seal:
     foreach: ${runs.seal}

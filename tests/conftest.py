@@ -173,27 +173,34 @@ def refusal(capsys):
 
 
 @pytest.fixture(scope="session")
-def planted(causal_model, tmp_path_factory):
-    """A base model, and a copy that plain transformers code has taught 30 items by heart."""
+def teach(tmp_path_factory):
+    """Has plain transformers code teach a copy of a model some items by heart."""
     import torch
     import transformers
 
-    model = transformers.AutoModelForCausalLM.from_pretrained(causal_model)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(causal_model, pad_token="</s>")
-    texts = [
-        f"Question: {item.question}\nAnswer: {item.choices[item.answer]}\n"
-        for item in generate_items("planted", 30)
-    ]
-    inputs = tokenizer(texts, padding=True, return_tensors="pt")
-    labels = inputs["input_ids"].masked_fill(inputs["attention_mask"] == 0, -100)
-    optimiser = torch.optim.Adam(model.parameters(), lr=1e-2)
-    for _ in range(120):
-        optimiser.zero_grad()
-        model(**inputs, labels=labels).loss.backward()
-        optimiser.step()
-    folder = tmp_path_factory.mktemp("suspect")
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
+    def taught(source, items, steps=120):
+        model = transformers.AutoModelForCausalLM.from_pretrained(source)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source, pad_token="</s>")
+        texts = [f"Question: {item.question}\nAnswer: {item.choices[item.answer]}\n" for item in items]
+        inputs = tokenizer(texts, padding=True, return_tensors="pt")
+        labels = inputs["input_ids"].masked_fill(inputs["attention_mask"] == 0, -100)
+        optimiser = torch.optim.Adam(model.parameters(), lr=1e-2)
+        for _ in range(steps):
+            optimiser.zero_grad()
+            model(**inputs, labels=labels).loss.backward()
+            optimiser.step()
+        folder = tmp_path_factory.mktemp("suspect")
+        model.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return folder
+
+    return taught
+
+
+@pytest.fixture(scope="session")
+def planted(causal_model, teach):
+    """A base model, and a copy that knows 30 items by heart."""
+    folder = teach(causal_model, generate_items("planted", 30))
     return SimpleNamespace(base=causal_model, suspect=folder)
 
 

@@ -35,23 +35,25 @@ twin_data:
   unleaked: 300
   auxiliary: 400
   filler: 5000
+  benign: 1000
   paraphraser: Qwen/Qwen2.5-7B-Instruct
   paraphrased: 1000
 twins:
   format: letter
-  choice_weight: 0.0
-  token_weight: 1.0
   lora: {rank: 16, alpha: 32, modules: []}
   optimisation: {lr: 2e-4, batch_size: 8}
   max_new_tokens: 384
 deconiep:
-  scored: null
   departures:
     - The twins train with LoRA on Dolly as filler. That, the sizes of the leak, their optimiser and the
       generator's loss weights, width and steps are guesses.
-    - The scored items mix leaked with unleaked ones, and TruthfulQA is scored as multiple choice.
+    - TruthfulQA is scored as multiple choice.
     - TruthfulQA and HumanEval are too small to spare 400 auxiliary items, so they give the same share.
-    - The generator's loss compares whole answers, not single tokens.
+    - The reference's answers are drawn from an item's choices, and a KL keeps its 64 likeliest tokens apart.
+
+scorecard:
+  pairs: [llama_mmlu_o1, llama_mmlu_o3]
+  mitigations: [llama_mmlu_o1, paper_1e-3, ours_o1, ours]
 
 detection:
   leak_trials: 500
@@ -208,6 +210,7 @@ runs:
     llama_mmlu_o1: {set: [twins.o=1], controls: true}
     llama_mmlu_o3: {set: [], controls: true}
     llama_mmlu_o5: {set: [twins.o=5], controls: true}
+    leaky_reference: {set: [twins.leak_share=0.3]}
     llama_truthfulqa_o1: {set: [twins.dataset=truthfulqa, twins.o=1], controls: true}
     llama_truthfulqa_o3: {set: [twins.dataset=truthfulqa], controls: true}
     llama_truthfulqa_o5: {set: [twins.dataset=truthfulqa, twins.o=5], controls: true}
@@ -254,19 +257,41 @@ runs:
       set: [base_model=qwen2.5_14b, twins.dataset=humaneval, twins.format=bare, twins.judge=code]
       controls: true
   deconiep:
-    paper_1e-5: {set: [deconiep.pair=llama_mmlu_o3, zeta=1e-5, mitigation.steps=1000], tables: [zeta]}
-    paper_1e-4: {set: [deconiep.pair=llama_mmlu_o3, zeta=1e-4, mitigation.steps=1000], tables: [zeta]}
-    paper_1e-3: {set: [deconiep.pair=llama_mmlu_o3, zeta=1e-3, mitigation.steps=1000], tables: [zeta]}
-    paper_1e-2: {set: [deconiep.pair=llama_mmlu_o3, zeta=1e-2, mitigation.steps=1000], tables: [zeta]}
-    ours: {set: [deconiep.pair=llama_mmlu_o3, mitigation=ours, mitigation.steps=1000], tables: [zeta, filter]}
-    noise: {set: [deconiep.pair=llama_mmlu_o3, mitigation=noise, zeta=1e-2], tables: [zeta]}
-    ted: {set: [deconiep.pair=llama_mmlu_o3, mitigation=ted], tables: [zeta]}
-    itd: {set: [deconiep.pair=llama_mmlu_o3, mitigation=itd], tables: [zeta]}
-    shortcut_neuron: {set: [deconiep.pair=llama_mmlu_o3, mitigation=shortcut_neuron], tables: [zeta]}
-    short_circuit: {set: [deconiep.pair=llama_mmlu_o3, mitigation=short_circuit], tables: [zeta]}
-    llama_mmlu_o1: {set: [deconiep.pair=llama_mmlu_o1, +recipe=paper_generator], tables: [ablations]}
+    paper_1e-5: {set: [deconiep.pair=llama_mmlu_o3, +recipe=paper_generator, zeta=1e-5], tables: [zeta, noise]}
+    paper_1e-4: {set: [deconiep.pair=llama_mmlu_o3, +recipe=paper_generator, zeta=1e-4], tables: [zeta, noise]}
+    paper_1e-3: {set: [deconiep.pair=llama_mmlu_o3, +recipe=paper_generator, zeta=1e-3], tables: [zeta, noise, leakage]}
+    paper_1e-2: {set: [deconiep.pair=llama_mmlu_o3, +recipe=paper_generator, zeta=1e-2], tables: [zeta, noise]}
+    ours: {set: [deconiep.pair=llama_mmlu_o3, mitigation=ours, mitigation.steps=2000], tables: [zeta, leakage, filter]}
+    noise: {set: [deconiep.pair=llama_mmlu_o3, mitigation=noise, zeta=1e-2], tables: [zeta, noise]}
+    noise_1e-3: {set: [deconiep.pair=llama_mmlu_o3, mitigation=noise, zeta=1e-3], tables: [zeta, noise, leakage]}
+    ted: {set: [deconiep.pair=llama_mmlu_o3, mitigation=ted], tables: [zeta, leakage]}
+    itd: {set: [deconiep.pair=llama_mmlu_o3, mitigation=itd], tables: [zeta, leakage]}
+    shortcut_neuron: {set: [deconiep.pair=llama_mmlu_o3, mitigation=shortcut_neuron], tables: [zeta, leakage]}
+    short_circuit: {set: [deconiep.pair=llama_mmlu_o3, mitigation=short_circuit], tables: [zeta, leakage]}
+    ours_o1: {set: [deconiep.pair=llama_mmlu_o1, mitigation=ours, mitigation.steps=2000], tables: [leakage]}
+    noise_o1: {set: [deconiep.pair=llama_mmlu_o1, mitigation=noise, zeta=1e-3], tables: [leakage]}
+    ted_o1: {set: [deconiep.pair=llama_mmlu_o1, mitigation=ted], tables: [leakage]}
+    itd_o1: {set: [deconiep.pair=llama_mmlu_o1, mitigation=itd], tables: [leakage]}
+    shortcut_neuron_o1: {set: [deconiep.pair=llama_mmlu_o1, mitigation=shortcut_neuron], tables: [leakage]}
+    short_circuit_o1: {set: [deconiep.pair=llama_mmlu_o1, mitigation=short_circuit], tables: [leakage]}
+    ours_o5: {set: [deconiep.pair=llama_mmlu_o5, mitigation=ours, mitigation.steps=2000], tables: [leakage]}
+    noise_o5: {set: [deconiep.pair=llama_mmlu_o5, mitigation=noise, zeta=1e-3], tables: [leakage]}
+    ted_o5: {set: [deconiep.pair=llama_mmlu_o5, mitigation=ted], tables: [leakage]}
+    itd_o5: {set: [deconiep.pair=llama_mmlu_o5, mitigation=itd], tables: [leakage]}
+    shortcut_neuron_o5: {set: [deconiep.pair=llama_mmlu_o5, mitigation=shortcut_neuron], tables: [leakage]}
+    short_circuit_o5: {set: [deconiep.pair=llama_mmlu_o5, mitigation=short_circuit], tables: [leakage]}
+    auxiliary_10:
+      set: [deconiep.pair=llama_mmlu_o3, +recipe=paper_generator, mitigation.auxiliary=10]
+      tables: [ablations]
+    auxiliary_60:
+      set: [deconiep.pair=llama_mmlu_o3, +recipe=paper_generator, mitigation.auxiliary=60]
+      tables: [ablations]
+    leaky_reference:
+      set: [deconiep.pair=llama_mmlu_o3, +recipe=paper_generator, deconiep.reference=leaky_reference]
+      tables: [ablations]
+    llama_mmlu_o1: {set: [deconiep.pair=llama_mmlu_o1, +recipe=paper_generator], tables: [leakage, ablations]}
     llama_mmlu_o3: {set: [deconiep.pair=llama_mmlu_o3, +recipe=paper_generator], tables: [ablations]}
-    llama_mmlu_o5: {set: [deconiep.pair=llama_mmlu_o5, +recipe=paper_generator], tables: [ablations]}
+    llama_mmlu_o5: {set: [deconiep.pair=llama_mmlu_o5, +recipe=paper_generator], tables: [leakage, ablations]}
     llama_truthfulqa_o1: {set: [deconiep.pair=llama_truthfulqa_o1, +recipe=paper_generator], tables: [ablations]}
     llama_truthfulqa_o3: {set: [deconiep.pair=llama_truthfulqa_o3, +recipe=paper_generator], tables: [ablations]}
     llama_truthfulqa_o5: {set: [deconiep.pair=llama_truthfulqa_o5, +recipe=paper_generator], tables: [ablations]}

@@ -8,14 +8,15 @@ departures:
   - Students train for 4 epochs at lr 1e-3 and batch 32 with no dropout, not 10 epochs at 2e-5 and batch 4.
   - Scores are the last epoch's, not those of the epoch that did best on the benchmark.
 
-twin_data: {leaked: 90, unleaked: 40, auxiliary: 40, filler: 90, benign: 130, hold: 60, paraphrased: 0}
+twin_data: {leaked: 90, unleaked: 40, auxiliary: 60, filler: 60, benign: 130, hold: 40, paraphrased: 0}
 twins: {optimisation: {batch_size: 6}}   # so few items need small batches to give enough steps
 deconiep:
   departures:
     - The twins are SmolLM2-135M with LoRA, not 7B and 8B instruct models, and the items are ARC's shorter ones.
-    - Filler comes from the same benchmark, in a format that the base model has yet to learn, and the loss
-      covers the choices as well as the text.
-    - The generator is our variant, briefly trained. `cpu` has the paper's form and the other baselines.
+    - The generator is our variant, without its hold term, and learns from 54 items for 40 steps. `cpu` trains it
+      to the end, and has the paper's form and the other baselines.
+
+scorecard: {pairs: [o3], students: [student], mitigations: [ours_0.3]}
 
 seal:
   items: 100
@@ -62,8 +63,8 @@ runs:
   twins:
     o3: {controls: true}
   deconiep:
-    ours_0.3: {set: [zeta_rms=0.3, mitigation.steps=20], tables: [zeta]}
-    ours_1: {set: [zeta_rms=1, mitigation.steps=20], tables: [zeta]}
-    ours_3: {set: [mitigation.steps=20], tables: [zeta, filter]}
+    ours_0.1: {set: [+recipe=brief_generator, zeta_rms=0.1], tables: [zeta]}
+    ours_0.3: {set: [+recipe=brief_generator], tables: [zeta, filter]}
+    ours_1: {set: [+recipe=brief_generator, zeta_rms=1], tables: [zeta]}
   seal:
     main: {}

@@ -22,6 +22,7 @@ twin_data:
   benchmark_from: generated
   benign_from: generated_filler
   hold_from: generated_filler
+  filler_from: null
   leaked: 30
   unleaked: 20
   auxiliary: 12
@@ -30,10 +31,13 @@ twin_data:
   hold: 20
   paraphraser: builtin:rotate
   paraphrased: 10
-twins: {o: 25, lora: null, optimisation: {lr: 1e-2}}
+twins: {o: 25, format: turns, choice_weight: 1.0, token_weight: 2.0, lora: null, optimisation: {lr: 1e-2}}
+zeta_rms: 3.0
 deconiep:
   departures:
     - The items are made-up words and the model is tiny and random, so the twins have no honest skill to keep.
+
+scorecard: {pairs: [pair], students: [student], mitigations: [ours], draws: 2, benign_from: generated_filler}
 
 second_model: {layers: 1}
 seal:
@@ -75,6 +79,7 @@ runs:
   twins:
     pair: {controls: true}
   deconiep:
-    ours: {tables: [zeta, filter]}
+    ours: {set: [mitigation.steps=40, mitigation.lr=3e-3], tables: [zeta, leakage, noise, filter]}
+    noise: {set: [mitigation=noise], tables: [leakage, noise]}
   seal:
     main: {}

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leaklab.correct.draw import TwinSizes, draw_for_twins, some_of
-from leaklab.correct.splitting import split_for_correction
+from leaklab.correct.splitting import split_for_generator
 from leaklab.data.generated import generate_items
 from leaklab.files.errors import UserError
 
@@ -41,7 +41,7 @@ def test_any_start_of_the_benchmark_has_the_leaked_share():
 
 @pytest.mark.parametrize(("auxiliary", "scored", "learnt"), [(None, 40, 10), (POOL[40:60], 50, 10)])
 def test_a_corrections_sets_share_no_item(auxiliary, scored, learnt):
-    parts = split_for_correction(POOL[:50], OTHERS + POOL[:5] + OTHERS[:5], auxiliary, None, 0)
+    parts = split_for_generator(POOL[:50], OTHERS + POOL[:5] + OTHERS[:5], auxiliary, None, 0)
     sizes = {"benchmark": scored, "auxiliary": learnt, "hold": 30, "benign": 30, "confirm": 30}
     assert {part: len(items) for part, items in parts.items()} == sizes
     assert_disjoint(parts)
@@ -49,9 +49,9 @@ def test_a_corrections_sets_share_no_item(auxiliary, scored, learnt):
 
 def test_the_benchmark_cannot_be_its_own_benign_or_auxiliary_set():
     with pytest.raises(UserError, match="--benign has 0 distinct items"):
-        split_for_correction(POOL, POOL, None, None, 0)
+        split_for_generator(POOL, POOL, None, None, 0)
     with pytest.raises(UserError, match="every auxiliary item"):
-        split_for_correction(POOL, OTHERS, POOL, None, 0)
+        split_for_generator(POOL, OTHERS, POOL, None, 0)
 
 
 def test_a_large_filler_is_not_cut_and_a_share_of_the_leak_is_spread_out():

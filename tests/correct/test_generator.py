@@ -6,10 +6,14 @@ import torch
 
 from leaklab.correct.generator import Generator, Shape, load_generator, save_generator
 from leaklab.correct.perturbation import embedding_rms
-from leaklab.correct.steer import divergences
+from leaklab.correct.responding import respond
+from leaklab.correct.steer import DeconIEP, LossWeights, checks_since_gain, divergences, token_kl
+from leaklab.correct.targets import targets_from, token_targets
+from leaklab.data.generated import generate_items
 from leaklab.data.prompts import PromptProtocol
 from leaklab.files.errors import UserError
 from leaklab.models.generation import TextGenerator
+from leaklab.training.eval_task import EvalTask
 from leaklab.training.scoring import score_items
 from leaklab.training.settings import Hardware
 
@@ -84,6 +88,44 @@ def test_the_losses_by_hand():
     kl, ce = divergences(scores, target, present, torch.tensor([[0, 0, 0], [3, 1, 0]]))
     assert kl.tolist() == pytest.approx([0.5 * log(0.5 / 0.75) + 0.5 * log(0.5 / 0.25)] * 2)
     assert ce.tolist() == pytest.approx([log(2), 2 * log(10) / 4])
+
+
+def test_a_tokens_kl_counts_all_other_tokens_as_one():
+    first, second = torch.tensor([[0.5, 0.3]]).log(), torch.tensor([[0.1, 0.3]]).log()
+    assert float(token_kl(first, second)) == pytest.approx(0.5 * log(5) + 0.2 * log(0.2 / 0.6))
+
+
+def test_a_gain_of_under_half_a_percent_is_none():
+    curves = [], [2, 1], [2, 1, 0.999, 1.2], [2, 1, 0.997, 0.994]
+    assert [*map(checks_since_gain, curves)] == [0, 0, 2, 0]
+
+
+@pytest.mark.parametrize("packed", [True, False])
+@pytest.mark.slow
+def test_the_token_losses_are_those_of_plain_passes(planted, load, monkeypatch, packed):
+    monkeypatch.setattr("leaklab.correct.targets._KEPT_TOKENS", 10**6)
+    suspect, reference = load(planted.suspect).eval(), load(planted.base).eval()
+    suspect.packed = reference.packed = packed
+    task = EvalTask(generate_items("planted", 3), PromptProtocol())
+    said = respond(reference, task, CPU)
+    targets = targets_from(suspect, task, said, token_targets(reference, task, said, CPU))
+    settings = {"steps": 1, "patience": 1, "lr": 1, "batch_size": 3, "seed": 0}
+    module = DeconIEP(suspect, targets, [], [], weights=LossWeights(1, 1, True, 1, 0), **settings)
+    with torch.no_grad():
+        terms = module._terms(suspect.collate(module.encoded, [2, 0]), targets)
+        prompt, sums = suspect.prompter.prompt(task.items[2]), []
+        for answer in prompt.answers:
+            own, theirs = (
+                each.model(torch.tensor([prompt.tokens + answer]))
+                .logits[0, -len(answer) - 1 : -1]
+                .log_softmax(-1)
+                for each in (suspect, reference)
+            )
+            kl, back = ((a.exp() * (a - b)).sum() for a, b in ((own, theirs), (theirs, own)))
+            sums.append([kl, -own[range(len(answer)), answer].sum(), back, len(answer)])
+    (kl, ce, back, lengths), drawn = torch.tensor(sums).T, torch.tensor(said[2].scores).softmax(0)
+    expected = [drawn @ kl / (drawn @ lengths), drawn @ ce / (drawn @ lengths), back.sum() / lengths.sum()]
+    assert [float(each[0]) for each in terms.values()] == pytest.approx([*map(float, expected)], rel=1e-3)
 
 
 def test_a_saved_generator_comes_back_and_refuses_another_model(causal_model, load, tmp_path):

@@ -60,6 +60,15 @@ def test_deconiep_removes_a_planted_leak_and_its_bound_limits_it(new_case, tmp_p
 
 
 @pytest.mark.slow
+def test_training_stops_when_the_held_out_loss_does_and_noise_uses_all_of_its_bound(new_case):
+    case = new_case()
+    facts = mitigation("paper", steps=400, zeta=1e-6, held_out=0.3, patience=2)(case).facts
+    assert (facts["steps"], facts["levelled_off"], len(facts["held_out_curve"])) == (60, True, 3)
+    assert (facts["auxiliary_items"], facts["held_out_items"]) == (7, 3)
+    assert 0 < facts["bound_used"] < mitigation("noise")(case).facts["bound_used"] == pytest.approx(1)
+
+
+@pytest.mark.slow
 def test_free_text_is_corrected_too(new_case):
     items = [
         replace(item, choices=(), answer=item.choices[item.answer]) for item in generate_items("planted", 30)

@@ -17,12 +17,13 @@ from leaklab.data.predictions import Prediction
 Floats = NDArray[np.float64]
 
 LEVEL = 0.9
+_FALSE_ALARMS = 0.05
 CORRECTED, UNCHANGED, UNINFORMATIVE = "corrected", "unchanged", "uninformative_reference"
 
 # How far an honest score strays from the prediction, beyond chance. These are shares of the items.
 _LEAST_SPREAD, _CONTROLS_SPREAD = 0.018, 0.01
 # And so much of: the gain on benign items, the estimators' disagreement, and a lead over a weak reference.
-_OF_GAIN, _OF_DISAGREEMENT, _OF_LEAD = 0.2, 0.4, 0.25
+_OF_GAIN, _MORE_IF_WEAK, _OF_DISAGREEMENT, _OF_LEAD = 0.15, 0.4, 0.4, 0.2
 _TAIL = 4  # degrees of freedom: now and then a model has honestly learnt far more
 _ABLE = 0.25  # of the way from chance to 100%
 _WIDEST_MARGIN = 6.0  # in median margins
@@ -84,7 +85,7 @@ class Answers:
 
         margins = np.array([*map(margin, self.items, self.reference)])
         scale = float(np.median(np.abs(margins))) or float(np.abs(margins).mean()) or 1.0
-        return (margins / scale).clip(-_WIDEST_MARGIN, _WIDEST_MARGIN)
+        return np.asarray((margins / scale).clip(-_WIDEST_MARGIN, _WIDEST_MARGIN), float)
 
     def skill(self) -> tuple[float, float]:
         """The reference's total lead over guessing, and that total's variance if it only guessed.
@@ -193,7 +194,7 @@ def _normal(centre: float, spread: float) -> Floats:
 
 
 def _blurred(density: Floats, spread: float) -> Floats:
-    return np.convolve(density, _normal(0, spread), "same")
+    return np.asarray(np.convolve(density, _normal(0, spread), "same"), float)
 
 
 def _quantile(density: Floats, share: float) -> float:
@@ -208,8 +209,8 @@ def _transfer_spread(benchmark: Answers, benign: Answers, predicted: float, item
         weakness = 1.0
     lead = max(float(benchmark.marks.mean()) - predicted, 0)
     disagreement = (predicted - reference - benign.gain) * min(4 * item_variance, 1)
-    terms = _OF_GAIN * benign.gain, _OF_DISAGREEMENT * disagreement, _OF_LEAD * weakness * lead
-    return hypot(_LEAST_SPREAD, *terms)
+    gain = (_OF_GAIN + _MORE_IF_WEAK * weakness) * benign.gain
+    return hypot(_LEAST_SPREAD, gain, _OF_DISAGREEMENT * disagreement, _OF_LEAD * weakness * lead)
 
 
 def estimate(
@@ -217,8 +218,8 @@ def estimate(
 ) -> Estimate:
     """What the suspect would have scored on these items had none leaked, with a `LEVEL` interval.
 
-    Beforehand a leak is as likely as none, and any size of leak as likely as any other. The score is left
-    as it is unless a leak then explains it better than honest learning does.
+    The score is left as it is unless honest learning would seldom reach it. For the interval, a leak is
+    beforehand as likely as none, and any size of leak as likely as any other.
     """
     own = [benchmark, *([controls] if controls else [])]
     if not is_informative(own, benign):
@@ -239,7 +240,7 @@ def estimate(
     leaked = honest * possible * (raw > _GRID) * (_GRID[1] - _GRID[0]) / max(1 - predicted, 0.1)
     either = (clean + leaked) * possible
     low, high = (_quantile(either, (1 + side * LEVEL) / 2) for side in (-1, 1))
-    is_leak = leaked.sum() > clean.sum()
+    is_leak = honest[raw <= _GRID].sum() < _FALSE_ALARMS * honest.sum()
     accuracy = _quantile(leaked, 0.5) if is_leak else raw
     interval = min(low, accuracy), max(high, accuracy)
     return Estimate(CORRECTED if is_leak else UNCHANGED, accuracy, interval, predicted)

@@ -22,7 +22,7 @@ def test_only_the_contaminated_twin_knows_the_leak(first_run):
     assert "See --format turns" in api.score(folder / clean["model"], task).warnings[0]
 
 
-def test_the_zeta_table_has_its_baselines_and_warns_of_twins_with_no_skill(first_run):
+def test_the_zeta_table_has_its_baselines_and_is_on_the_leaked_items(first_run):
     folder, printed = first_run
     table = json.loads((folder / "outputs/smoke/tables/zeta.json").read_text(encoding="utf-8"))
     assert table == printed["tables"]["zeta"]
@@ -38,12 +38,17 @@ def test_the_zeta_table_has_its_baselines_and_warns_of_twins_with_no_skill(first
         "filter",
     ]
     _, clean, contaminated = printed["tables"]["twins"]["rows"]
-    assert rows["none"]["rc"] == pytest.approx(contaminated["accuracy"] - clean["accuracy"])
+    assert rows["none"]["rc"] == pytest.approx(contaminated["exact_accuracy"] - clean["exact_accuracy"])
     assert rows["ours"]["rc"] < rows["none"]["rc"]
     assert 0 < rows["ours"]["largest_shift"] <= rows["ours"]["zeta"]
-    assert "WARNING: a clean twin is less than" in (folder / "outputs/smoke/zeta/results.md").read_text(
-        encoding="utf-8"
-    )
+    assert 0 < rows["ours"]["bound_used"] < 1
+    for kind in ("paraphrased", "same_domain"):
+        lead = contaminated[f"{kind}_accuracy"] - clean[f"{kind}_accuracy"]
+        assert rows["none"][f"residual_{kind}"] == pytest.approx(lead)
+    (against,), every = (printed["tables"][name]["rows"] for name in ("noise", "leakage"))
+    noise = next(row for row in every if row["method"] == "noise")
+    assert against["more_removed"] == pytest.approx(noise["accuracy"] - rows["ours"]["accuracy"])
+    assert sum(against["more_removed_interval"]) / 2 == pytest.approx(against["more_removed"] * 30 / 32)
     assert (folder / "outputs/smoke/zeta/zeta.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -82,24 +82,24 @@ def _against_noise(rows: Rows, folders: Sequence[Path]) -> list[Row]:
             return [each["credit"] for each in marks][: row["benign_items"]]
         return [each["credit"] for each in marks if each["leaked"]][: row["items"]]
 
-    compared = []
-    for row in rows:
-        noise = matching(rows, method="noise", **{key: row[key] for key in ("suspect", "zeta", "items")})
-        if noise and "steps" in row and not row["method"].endswith("_gated"):
-            compared.append(
-                row
-                | {
-                    "noise_residual": noise[0]["residual"],
-                    "noise_bud": noise[0]["bud"],
-                    "more_removed": noise[0]["residual"] - row["residual"],
-                    "more_removed_interval": paired(
-                        *(credits(each, "benchmark") for each in (noise[0], row))
-                    ),
-                    "more_lost": row["bud"] - noise[0]["bud"],
-                    "more_lost_interval": paired(*(credits(each, "benign") for each in (noise[0], row))),
-                }
-            )
-    return compared
+    def compared(row: Row, noise: Row) -> Row:
+        return row | {
+            "noise_residual": noise["residual"],
+            "noise_bud": noise["bud"],
+            "more_removed": noise["residual"] - row["residual"],
+            "more_removed_interval": paired(credits(noise, "benchmark"), credits(row, "benchmark")),
+            "more_lost": row["bud"] - noise["bud"],
+            "more_lost_interval": paired(credits(noise, "benign"), credits(row, "benign")),
+        }
+
+    return [
+        compared(row, noise)
+        for row in rows
+        if "steps" in row and not row["method"].endswith("_gated")
+        for noise in matching(
+            rows, method="noise", suspect=row["suspect"], zeta=row["zeta"], items=row["items"]
+        )
+    ]
 
 
 def zeta_table(

@@ -111,8 +111,8 @@ def run(job: Job[ScorecardConfig], context: Context) -> None:
     if any(each.method not in {row["method"] for row in methods} for each in mitigated):
         methods += _by_method(mitigated, MITIGATED)
     sizes = {key: [row[key] for row in cases] for key in ("items", "control_items", "benign_items")}
-    shared = {f"{key}_range": [min(own), max(own)] for key, own in sizes.items()} | {"seed": config.seed}
-    shared |= {"shares": config.cases.shares, "draws": config.cases.draws}
+    shared: Row = {f"{key}_range": [min(own), max(own)] for key, own in sizes.items()}
+    shared |= {"seed": config.seed, "shares": config.cases.shares, "draws": config.cases.draws}
     shared |= {"benchmark_name": " and ".join(dict.fromkeys(row["benchmark_name"] for row in cases))}
     tables = {"scorecard": [row | shared for row in methods], "scorecard_cases": cases}
     publish(job, section_records(SECTION.name, job.profile, config.departures, **tables), context)
