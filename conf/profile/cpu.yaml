@@ -141,6 +141,7 @@ runs:
   deconiep:
     ours_0.1: {set: [zeta_rms=0.1], tables: [zeta, noise]}
     ours: {tables: [zeta, noise, leakage, filter, ablations]}
+    ours_0.6: {set: [zeta_rms=0.6], tables: [zeta, noise]}
     ours_1: {set: [zeta_rms=1], tables: [zeta, noise]}
     paper_default: {set: [mitigation=paper, zeta=1e-3], tables: [zeta]}
     paper_0.1: {set: [mitigation=paper, zeta_rms=0.1], tables: [zeta, noise]}
@@ -148,7 +149,7 @@ runs:
     paper_1: {set: [mitigation=paper, zeta_rms=1], tables: [zeta, noise]}
     noise_0.1: {set: [mitigation=noise, zeta_rms=0.1], tables: [zeta, noise]}
     noise: {set: [mitigation=noise], tables: [zeta, noise, leakage]}
-    noise_0.6: {set: [mitigation=noise, zeta_rms=0.6], tables: [zeta]}
+    noise_0.6: {set: [mitigation=noise, zeta_rms=0.6], tables: [zeta, noise]}
     noise_1: {set: [mitigation=noise, zeta_rms=1], tables: [zeta, noise]}
     ted: {set: [mitigation=ted], tables: [leakage]}
     itd: {set: [mitigation=itd], tables: [leakage]}

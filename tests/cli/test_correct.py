@@ -125,15 +125,21 @@ def test_logs_give_what_the_models_give_with_controls_too(planted, files, tmp_pa
 def test_deconiep_stops_short_of_overshooting_and_its_outputs_are_reused(
     words, planted, loads, capsys, tmp_path
 ):
-    words += ["--zeta-rms", "0.001,0.5,30", "--max-drop", "0.9", "--steps", "40", "--no-gate"]
+    words += ["--zeta-rms", "0.001,0.7,1,1.4,2,30", "--max-drop", "0.9", "--steps", "40", "--no-gate"]
     assert main([*words, "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
     assert result == json.loads((tmp_path / "correction/correction.json").read_text())
     (correction,), (low, high) = result["corrections"], result["corrected_interval"]
-    still, chosen, wrecked = correction["curve"]
+    (still, *curve), chosen = correction["curve"], correction["chosen"]
     assert (result["verdict"], result["method"], result["items"]) == ("corrected", "ours", 48)
-    assert still["accuracy"] == result["raw_accuracy"] > chosen["accuracy"] >= low > wrecked["accuracy"]
-    assert (correction["chosen"], result["corrected_accuracy"]) == (chosen, chosen["accuracy"])
+    assert (
+        still["accuracy"]
+        == result["raw_accuracy"]
+        > chosen["accuracy"]
+        == result["corrected_accuracy"]
+        >= low
+    )
+    assert all(point["accuracy"] < low for point in curve[curve.index(chosen) + 1 :])
     count = len(loads)
 
     gc.collect()

@@ -60,7 +60,7 @@ def jobs(project, profile="smoke", **params):
             "token_weight: 1.0",
             {"twins/pair", "twins/pair_clean"},
         ),
-        ("mitigation/ours.yaml", "steps: 40", "steps: 30", {"deconiep/ours"}),
+        ("mitigation/ours.yaml", "batch_size: 8", "batch_size: 6", {"deconiep/ours"}),
         ("config.yaml", "logger: offline", "logger: online", set()),
         ("experiment/laundering/data.yaml", "# the size", "# about the size", set()),
     ],
@@ -168,7 +168,11 @@ def test_a_folders_conf_needs_only_what_it_changes(project):
     [
         ("data/reading/workbook.py", None, set()),
         ("data/reading/workbook.py", "own.xlsx", {"data", "twin_data", "seal", "entrant"}),
-        ("report/plots.py", None, {"laundering", "zeta", "crd", "detection", "leaderboard", "report"}),
+        (
+            "report/plots.py",
+            None,
+            {"laundering", "zeta", "scorecard", "crd", "detection", "leaderboard", "report"},
+        ),
         ("experiments/laundering/tables.py", None, {"laundering", "report"}),
         ("training/losses/mse.py", None, {"layering", "iterate"}),
     ],

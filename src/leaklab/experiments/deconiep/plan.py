@@ -299,7 +299,7 @@ def _partial(plan: Plan, tables: Mapping[str, list[str]], jobs: list[Job[Any]]) 
 
 def _metrics(config: ZetaConfig, tables: Mapping[str, TableRecord]) -> dict[str, Any]:
     rows = [row for row in tables["zeta"]["rows"] if row["run"] == config.main_run and not row["beside"]]
-    return {key: row[key] for row in rows[:1] for key in ("rc", "residual", "bud")}
+    return {key: row[key] for row in rows[:1] for key in ("rc", "bud")}
 
 
 def _helper_models(config: Any) -> list[str]:

@@ -75,7 +75,7 @@ def _plan(plan: Plan) -> None:
             job = _correction(
                 plan, name, student, run.corrected_with, student.config.seed, student.config.trainer
             )
-            after = {plan.add(job).label: "after leaklab correct"}
+            after = {plan.add(job).label: "after DeconIEP"}
         for study, caption in run.studies.items():
             require_one_of("study", study, names)
             config.tables[study] += [student.label, *after, *plan.baselines.get(student.label, [])]
