@@ -26,7 +26,8 @@ AUDIT_TABLES = [prefix + name for prefix in ("", "twin_", "causal_") for name in
 SHOWN_TABLES = {
     "laundering": NAMES["laundering"],
     "studies": NAMES["studies"],
-    "deconiep": NAMES["deconiep"],
+    "deconiep": [name for name in NAMES["deconiep"] if name != "headline"],
+    "scorecard": NAMES["scorecard"],
     "sealing": NAMES["crd"],
     "detection": [*AUDIT_TABLES, "study_detection", "study_false_alarms"],
     "leaderboard": ["leaderboard", "honest_entries"],
@@ -97,20 +98,23 @@ def test_the_readme_repeats_the_first_seeds_figures():
 
 def test_the_readme_repeats_the_corrections_figures():
     readme = (CHECKOUT / "README.md").read_text(encoding="utf-8")
-    rows = read_record(CHECKOUT / "docs/results/headline.json")["rows"]
+    rows = read_record(CHECKOUT / "docs/results/zeta.json")["rows"]
     shown = re.findall(
-        r"^\| ([^|]+?)(?:, ζ = (\d) × RMS)? \| (\S+ \[.*?\]) \| (\S+ \[.*?\]) \|$", readme, re.M
+        r"^\| ([^|]+?)(?:, ζ = ([\d.]+) × RMS)? \| (\S+ \[.*?\]) \| (\S+ \[.*?\]) \|$", readme, re.M
     )
     stored = {
         (
             method_name(row["method"]),
             f"{row['zeta_rms']:g}" if row["zeta"] else "",
-            *(with_interval(row[key], row[f"{key}_interval"]) for key in ("rc", "bud")),
+            *(with_interval(row[key], row[f"{key}_interval"]) for key in ("residual", "bud")),
         )
         for row in rows
     }
     assert shown
     assert set(shown) <= stored
+    scorecard = read_record(CHECKOUT / "docs/results/scorecard.json")["rows"]
+    default = next(row for row in scorecard if row["method"] == "benign_map")
+    assert all(percent(default[key]) in readme for key in ("absolute_error", "coverage", "width"))
 
 
 ABBREVIATIONS = {

@@ -98,9 +98,15 @@ def test_a_release_and_its_probe_give_full_paths_and_publish_none(here, causal_m
 def test_a_correction_gives_full_paths_and_stores_them_as_typed(here, planted):
     save_items(Path("benign.jsonl"), generate_items("benign", 90))
     result = api.correct(
-        planted.suspect, ITEMS, reference=planted.base, benign="benign.jsonl", zeta_rms=[3], max_drop=0.1
+        planted.suspect,
+        ITEMS,
+        reference=planted.base,
+        benign="benign.jsonl",
+        zeta_rms=[3],
+        steps=40,
+        max_drop=0.1,
     )
-    assert shown(result)[0][-1][:2] == [str(planted.base), f"{100 * result.raw_accuracy:.1f}"]
+    assert shown(result)[0][-1][:3:2] == [str(planted.base), f"{100 * result.raw_accuracy:.1f}"]
     assert lie_in(here, result.folder, result.corrections[0].generator)
     stored = Path(result.folder, "correction.json").read_text()
     assert json.loads(stored)["folder"] == "correction"

@@ -148,4 +148,6 @@ def test_correct_refuses_choices_that_would_be_scored_inside_a_thought(scripted,
         {"benign": tmp_path / "benign.jsonl", "out": tmp_path / "out"},
     )
     with pytest.raises(UserError, match="thinks before it answers"):
-        api.correct(model, tmp_path / "leaked.jsonl", reference=weights, prompting=CHAT, **files)
+        api.correct(
+            model, tmp_path / "leaked.jsonl", reference=weights, prompting=CHAT, method="ours", **files
+        )

@@ -56,8 +56,8 @@ def jobs(project, profile="smoke", **params):
         ),
         (
             "experiment/deconiep/twins.yaml",
-            "token_weight: 2.0",
-            "token_weight: 1.0",
+            "warmup: 0.05",
+            "warmup: 0.1",
             {"twins/pair", "twins/pair_clean"},
         ),
         ("mitigation/ours.yaml", "batch_size: 8", "batch_size: 6", {"deconiep/ours"}),

@@ -143,13 +143,16 @@ def test_the_frontier_has_a_line_for_each_other_setting_through_the_seeds_means(
     ours = [row for row in record["rows"] if row["method"] == "ours"][:2]
     record["rows"] = [
         row
-        | {"rc": (o + seed) / 10, "swept": [f"twins.o={o}", f"zeta_rms={row['zeta_rms']}", f"seed={seed}"]}
+        | {
+            "residual": (o + seed) / 10,
+            "swept": [f"twins.o={o}", f"zeta_rms={row['zeta_rms']}", f"seed={seed}"],
+        }
         for o in (1, 3)
         for row in ours
         for seed in (0, 1)
     ]
     assert list(_drawings("it", record)) == ["it", "it-twins.o", "it-zeta_rms"]
-    lines = {line.get_label(): list(line.get_ydata()) for line in drawn(record, "it")[0].lines}
+    lines = {line.get_label(): list(line.get_ydata()) for line in drawn(record, "it")[2].lines}
     assert lines["DeconIEP, ours, twins.o = 1"] == pytest.approx([15, 15])
     assert lines["DeconIEP, ours, twins.o = 3"] == pytest.approx([35, 35])
 
