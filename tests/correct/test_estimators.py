@@ -99,6 +99,29 @@ def test_a_reference_that_knows_only_the_benign_items_gives_no_score():
     assert estimate(scored, benign(0)).verdict == "uninformative_reference"
 
 
+@pytest.mark.parametrize(
+    ("skill", "other"),
+    [(2.6, {"skill": 0.6}), (9, {}), (3.5, {"gain": -1.0})],
+    ids=["hard", "perfect", "loss"],
+)
+def test_an_honest_high_score_stands_whatever_the_benign_set(skill, other):
+    scored, truth = simulated(0, 1000, skill, gain=0)
+    found = estimate(scored, benign(0, 500, **{"gain": 0} | other))
+    assert (found.verdict, found.accuracy, found.interval[1] <= 1) == ("unchanged", truth, True)
+
+
+def test_a_reference_that_was_cut_off_gives_no_score():
+    scored, _ = simulated(0, 300, 3)
+    cut = [unanswered(item, "cut_off") for item in scored.items[:100]] + scored.reference[100:]
+    assert estimate(replace(scored, reference=cut), benign(0)).accuracy is None
+
+
+@pytest.mark.parametrize(("said", "chance"), [("ABCD", 0.25), (("yes", "no"), 0.5), (range(100), 0)])
+def test_a_log_without_items_shows_chance_by_its_answers(said, chance):
+    made = [Prediction(str(at), said[at % len(said)], False) for at in range(100)]
+    assert set(Answers([Item(each.id, "") for each in made], made, made).chance) == {chance}
+
+
 def test_benign_items_with_fewer_choices_do_not_pass_their_guessing_on():
     scored, truth = simulated(0, 1500, skill=0.2, gain=0, leaked=1)
     noisy = simulated(1, 1000, skill=0, gain=0, choices=2, name="benign")[0]
@@ -155,7 +178,7 @@ WORDS = (
         lambda name, rows: rows,
         lambda name, rows: rows[::-1] if "reference" in name else rows,
         lambda name, rows: [replace(each, scores=None) for each in rows],
-        lambda name, rows: [Prediction(each.id, "x", each.correct, text="x") for each in rows],
+        lambda name, rows: [Prediction(each.id, f"x{each.id}", each.correct, text="x") for each in rows],
     ],
     ids=["scores", "another order", "picks", "free text"],
 )
@@ -174,6 +197,19 @@ def test_a_limit_takes_the_first_of_a_log(logs):
     assert result.set_sizes == {"benchmark": 100, "benign": 400}
 
 
+def test_swapped_logs_are_refused(logs, refusal, tmp_path):
+    logs()
+    for path in tmp_path.glob("*_*.jsonl"):
+        role, part = path.stem.split("_")
+        (tmp_path / part).mkdir(exist_ok=True)
+        path.rename(tmp_path / part / f"{role}.jsonl")
+    words = (
+        "correct --predictions exam/suspect.jsonl --reference exam/reference.jsonl "
+        "--benign benign/reference.jsonl --reference-benign benign/suspect.jsonl"
+    )
+    assert "Swap it with --reference-benign" in refusal(*words.split())
+
+
 def _failed(name, rows):
     lost = [unanswered(Item(each.id, "", answer=0), "failed") for each in rows[:200]]
     return lost + rows[200:] if name == "suspect_benign" else rows
@@ -188,6 +224,7 @@ def _failed(name, rows):
         ("--benign suspect_exam.jsonl --reference-benign reference_exam.jsonl", None, "--benign has 0"),
         ("--reference-benign suspect_benign.jsonl", None, "both the suspect's log and the reference's"),
         ("--control suspect_exam.jsonl --reference-control reference_exam.jsonl", None, "400 of its 400"),
+        ("--control suspect_benign.jsonl --reference-control reference_benign.jsonl", None, "--benign has 0"),
         ("--control suspect_benign.jsonl", None, "--reference-control"),
         ("--method ours", None, "needs the models"),
         ("--no-gate", None, "--gate needs a MODEL"),

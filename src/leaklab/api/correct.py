@@ -140,7 +140,7 @@ def correct_logs(
         benign_items: the same for the benign logs.
         control_items: the same for the controls' logs.
         method: benign_map (the default) or benign_gain.
-        metric: the filter, metric, scorer, key or column with the grades.
+        metric: the filter, metric, scorer, key or column with the grades of the benchmark and controls.
         options: how to read `benchmark` and `control_items`, where that cannot be worked out.
         benign_options: how to read `benign_items`.
         limit: take only the benchmark's first so many items.

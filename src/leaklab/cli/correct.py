@@ -68,7 +68,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--benchmark", metavar="BENCHMARK", help="the items and answers, where the logs lack them")
     add("--benign-items", metavar="BENCHMARK", help="the same for the benign logs")
     add("--control-items", metavar="BENCHMARK", help="the same for the controls' logs")
-    add("--metric", metavar="NAME", help="the filter, metric, scorer, key or column with the grades")
+    add(
+        "--metric",
+        metavar="NAME",
+        help="the filter, metric, scorer, key or column with the benchmark's grades",
+    )
 
     add = parser.add_argument_group("DeconIEP", "Any of these makes ours the default --method.").add_argument
     add(

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leaklab.data.items import Item
-from leaklab.data.predictions import Prediction
+from leaklab.data.predictions import Prediction, count_unanswered
 
 Floats = NDArray[np.float64]
 
@@ -21,14 +21,17 @@ _FALSE_ALARMS = 0.05
 CORRECTED, UNCHANGED, UNINFORMATIVE = "corrected", "unchanged", "uninformative_reference"
 
 # How far an honest score strays from the prediction, beyond chance. These are shares of the items.
-_LEAST_SPREAD, _CONTROLS_SPREAD = 0.018, 0.01
-# And so much of: the gain on benign items, the estimators' disagreement, and a lead over a weak reference.
-_OF_GAIN, _MORE_IF_WEAK, _OF_DISAGREEMENT, _OF_LEAD = 0.15, 0.4, 0.4, 0.2
+_LEAST_SPREAD, _CONTROLS_SPREAD = 0.02, 0.01
+# And so much of: a gain on the benign items, a loss there, and a lead over a weak reference.
+_OF_GAIN, _MORE_IF_WEAK, _OF_LOSS, _OF_LEAD = 0.15, 0.4, 0.6, 0.2
+_RIVAL = 0.65  # `benign_gain`'s share of the forecast, where a regression explains nothing
 _TAIL = 4  # degrees of freedom: now and then a model has honestly learnt far more
 _ABLE = 0.25  # of the way from chance to 100%
 _WIDEST_MARGIN = 6.0  # in median margins
+_MOST_CHOICES = 10  # more distinct answers than this are free text
+_MOST_UNANSWERED = 0.25
 _FEWEST_RIGHT = 5  # on free text
-_GRID = np.arange(-1000, 1001) / 1000
+_GRID = np.arange(-1500, 1501) / 1000  # past 100%, or a perfect score would be beyond every honest one
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,8 @@ class Answers:
     @property
     def chance(self) -> Floats:
         """Zero for free text. A log without its items shows the choices by its scores, or else its picks."""
-        picks = [each.predicted for each in (*self.suspect, *self.reference) if not each.text]
-        seen = 1 + max((pick for pick in picks if isinstance(pick, int)), default=-1)
+        picks = {each.predicted for each in (*self.suspect, *self.reference) if not each.unanswered}
+        seen = len(picks) * (len(picks) <= min(_MOST_CHOICES, len(self.items) / 2))
         counts = [
             len(item.choices) if item.question else len(own.scores or theirs.scores or ()) or seen
             for item, own, theirs in zip(self.items, self.suspect, self.reference, strict=True)
@@ -110,6 +113,7 @@ class Forecast:
     chances: list[Floats]
     error: float
     item_variance: float  # of one item's mark about its chance
+    unexplained: float = 0.0  # the share of the marks' variance that a regression leaves
 
 
 Estimator = Callable[[Answers, Sequence[Answers]], Forecast]
@@ -143,12 +147,13 @@ def benign_map(benign: Answers, sets: Sequence[Answers]) -> Forecast:
     unexplained = min(float(((marks - fitted) ** 2).mean() / max(marks.var(), 1e-9)), 1.0)
     usual = _logit(benign.chance).mean()
     chances = [
-        _logistic(rows @ weights + unexplained * (_logit(each.chance) - usual) * _alike(each, benign))
+        _logistic(rows @ weights + unexplained * (_logit(each.chance) - usual) * alike(each, benign))
         for rows, each in zip(wanted, sets, strict=True)
     ]
     variances = chances[0] * (1 - chances[0])
     slope = variances @ wanted[0] / len(variances)
-    return Forecast(chances, sqrt(slope @ np.linalg.solve(curvature, slope)), float(variances.mean()))
+    error = sqrt(slope @ np.linalg.solve(curvature, slope))
+    return Forecast(chances, error, float(variances.mean()), unexplained)
 
 
 def benign_gain(benign: Answers, sets: Sequence[Answers]) -> Forecast:
@@ -162,13 +167,18 @@ ESTIMATORS: Mapping[str, Estimator] = {"benign_map": benign_map, "benign_gain": 
 DEFAULT_ESTIMATOR = "benign_map"
 
 
-def _alike(one: Answers, other: Answers) -> bool:
+def alike(one: Answers, other: Answers) -> bool:
     """Whether both have choices, or both are free text."""
     return bool(one.chance.any() == other.chance.any())
 
 
 def is_informative(own: Sequence[Answers], benign: Answers) -> bool:
-    """Whether the reference beats guessing on the benchmark, and more clearly with the benign items too."""
+    """Whether the reference beats guessing on the benchmark, and more clearly with the benign items too.
+
+    Its unanswered items would pass for ignorance, so it must have few.
+    """
+    if any(count_unanswered(each.reference) > _MOST_UNANSWERED * len(each.items) for each in (*own, benign)):
+        return False
     if not own[0].chance.any():
         return sum(each.reference_marks.sum() for each in own) >= _FEWEST_RIGHT
     skills = [each.skill() for each in own]
@@ -193,6 +203,10 @@ def _normal(centre: float, spread: float) -> Floats:
     return density / density.sum()
 
 
+def _student(centre: float, spread: float) -> Floats:
+    return np.asarray((1 + ((_GRID - centre) / spread) ** 2 / _TAIL) ** (-(_TAIL + 1) / 2), float)
+
+
 def _blurred(density: Floats, spread: float) -> Floats:
     return np.asarray(np.convolve(density, _normal(0, spread), "same"), float)
 
@@ -201,16 +215,15 @@ def _quantile(density: Floats, share: float) -> float:
     return float(_GRID[np.searchsorted(density.cumsum(), share * density.sum()).clip(0, len(_GRID) - 1)])
 
 
-def _transfer_spread(benchmark: Answers, benign: Answers, predicted: float, item_variance: float) -> float:
+def _transfer_spread(benchmark: Answers, benign: Answers, predicted: float) -> float:
     """How far honest learning may differ between the benign items and the benchmark."""
     chance, reference = float(benchmark.chance.mean()), float(benchmark.reference_marks.mean())
     weakness = min(max(1 - (reference - chance) / (1 - chance) / _ABLE, 0), 1)
-    if not _alike(benchmark, benign):  # a gain among choices says little of free text
+    if not alike(benchmark, benign):  # a gain among choices says little of free text
         weakness = 1.0
     lead = max(float(benchmark.marks.mean()) - predicted, 0)
-    disagreement = (predicted - reference - benign.gain) * min(4 * item_variance, 1)
-    gain = (_OF_GAIN + _MORE_IF_WEAK * weakness) * benign.gain
-    return hypot(_LEAST_SPREAD, gain, _OF_DISAGREEMENT * disagreement, _OF_LEAD * weakness * lead)
+    gain = max((_OF_GAIN + _MORE_IF_WEAK * weakness) * benign.gain, -_OF_LOSS * benign.gain)
+    return hypot(_LEAST_SPREAD, gain, _OF_LEAD * weakness * lead)
 
 
 def estimate(
@@ -226,8 +239,11 @@ def estimate(
         return Estimate(UNINFORMATIVE)
     forecast, raw = ESTIMATORS[method](benign, own), float(benchmark.marks.mean())
     predicted = float(forecast.chances[0].mean().clip(0, 1))
-    spread = _transfer_spread(benchmark, benign, predicted, forecast.item_variance)
-    tails = (1 + ((_GRID - predicted) / spread) ** 2 / _TAIL) ** (-(_TAIL + 1) / 2)
+    spread = _transfer_spread(benchmark, benign, predicted)
+    # A regression pulls the forecast towards the benign set's accuracy. Fine-tuning often does too, but not
+    # always, so the forecast that has no such pull keeps a share.
+    rival, share = float(benign_gain(benign, own).chances[0].mean().clip(0, 1)), _RIVAL * forecast.unexplained
+    tails = (1 - share) * _student(predicted, spread) + share * _student(rival, spread)
     expected = _blurred(tails, forecast.error)
     if controls:
         surprises = controls.marks - forecast.chances[1]
@@ -242,5 +258,5 @@ def estimate(
     low, high = (_quantile(either, (1 + side * LEVEL) / 2) for side in (-1, 1))
     is_leak = honest[raw <= _GRID].sum() < _FALSE_ALARMS * honest.sum()
     accuracy = _quantile(leaked, 0.5) if is_leak else raw
-    interval = min(low, accuracy), max(high, accuracy)
+    interval = min(low, accuracy), min(max(high, accuracy), 1.0)
     return Estimate(CORRECTED if is_leak else UNCHANGED, accuracy, interval, predicted)

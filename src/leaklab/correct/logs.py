@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from leaklab.correct.correcting import MAX_DROP
-from leaklab.correct.estimators import ESTIMATORS, Answers, estimate
+from leaklab.correct.estimators import ESTIMATORS, Answers, alike, estimate
 from leaklab.correct.inputs import require_a_score, shared_controls, unused_folder
 from leaklab.correct.responses import BENCHMARK, BENIGN, CONTROL
 from leaklab.correct.result import RESULT_FILE, CorrectResult, estimated, saved_result
@@ -37,11 +37,26 @@ def _only_log(path: Location, items: Benchmark | None) -> Log:
     return logs[0]
 
 
-def _read(part: str, pair: LogPair, metric: str | None) -> list[Log]:
-    logs = by_one_metric([_only_log(path, pair.items) for path in (pair.suspect, pair.reference)], metric)
+def _read(pairs: dict[str, LogPair], metric: str | None) -> dict[str, list[Log]]:
+    """The benchmark and its controls are read by one metric, and the benign set by its own."""
+    found = {
+        part: [_only_log(path, pair.items) for path in (pair.suspect, pair.reference)]
+        for part, pair in pairs.items()
+    }
+    own = by_one_metric([*found[BENCHMARK], *found.get(CONTROL, [])], metric)
+    require_same_protocol(own)
+    require_same_protocol(benign := by_one_metric(found[BENIGN]))
+    read = {BENCHMARK: own[:2], BENIGN: benign, CONTROL: own[2:]}
+    suspect, reference = (log.model for log in own[:2])
+    for part in pairs.keys() - {BENCHMARK}:
+        if suspect != reference and [log.model for log in read[part]] == [reference, suspect]:
+            raise UserError(f"--{part} has the answers of {reference}. Swap it with --reference-{part}.")
+    return {part: _side_by_side(part, pair, read[part]) for part, pair in pairs.items()}
+
+
+def _side_by_side(part: str, pair: LogPair, logs: list[Log]) -> list[Log]:
     if logs[0].source == logs[1].source:
         raise UserError(f"{pair.reference} is named as both the suspect's log and the reference's.")
-    require_same_protocol(logs)
     suspect, reference = aligned(logs)
     # Leaving out the rows that it got right would make an inflated score look honest, and the reverse.
     if len(suspect.items) < _LEAST_SHARED * (most := max(len(log.items) + log.unscored for log in logs)):
@@ -81,19 +96,21 @@ def correct_from_logs(
         raise UserError(f"--method {method} needs the models. With logs, choose {' or '.join(ESTIMATORS)}.")
     require_counts({"--limit": limit})
     folder = unused_folder(out, RESULT_FILE, force=force)
-    logs = {part: _read(part, pair, metric) for part, pair in pairs.items()}
+    logs = _read(pairs, metric)
     suspect, reference = logs[BENCHMARK]
     if CONTROL in logs and (shared := _shared(logs[CONTROL][0], suspect)):
         raise shared_controls(len(shared), len(logs[CONTROL][0].items))
     places = {part: [*range(len(own[0].items))] for part, own in logs.items()}
-    leaked = _shared(logs[BENIGN][0], suspect)
+    taken = {at for part in logs.keys() - {BENIGN} for at in _shared(logs[BENIGN][0], logs[part][0])}
     places |= {
         BENCHMARK: places[BENCHMARK][:limit],
-        BENIGN: [at for at in places[BENIGN] if at not in leaked],
+        BENIGN: [at for at in places[BENIGN] if at not in taken],
     }
     require_enough(len(places[BENCHMARK]), len(places[BENIGN]))
     answers = {part: _answers(own, places[part]) for part, own in logs.items()}
     scored = answers[BENCHMARK]
+    if CONTROL in answers and not alike(scored, answers[CONTROL]):
+        raise UserError("--control: only one of the controls and the benchmark has choices.")
     found = estimate(scored, answers[BENIGN], answers.get(CONTROL), method)
     return saved_result(
         [estimated(reference.model, float(scored.reference_marks.mean()), found)],

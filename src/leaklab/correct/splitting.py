@@ -18,7 +18,7 @@ def require_enough(benchmark: int, benign: int) -> None:
         raise UserError(f"the benchmark has {benchmark} items, and a correction needs {_FEWEST_BENCHMARK}.")
     if benign < _FEWEST_BENIGN:
         raise UserError(
-            f"--benign has {benign} distinct items that are not in the benchmark, and a correction needs at "
+            f"--benign has {benign} distinct items that are in no other set, and a correction needs at "
             f"least {_FEWEST_BENIGN}. Name another, larger benchmark."
         )
 

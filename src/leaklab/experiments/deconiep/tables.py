@@ -1,4 +1,4 @@
-"""DeconIEP's tables: their rows from runs' folders, the checks on the twins, and how they are shown."""
+"""DeconIEP's tables: their rows from runs' folders, and how they are shown."""
 
 import re
 from collections.abc import Iterator, Sequence

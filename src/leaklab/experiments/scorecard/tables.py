@@ -42,9 +42,9 @@ def _finding(rows: Rows) -> str:
     if not default or default[0]["absolute_error"] is None:
         return "No reference here does better than guessing, so the default correction gives no score."
     return (
-        f"The default correction misses the honest score by {quoted(default, 'absolute_error')} points on "
-        f"average, where the raw score misses by {quoted(raw, 'absolute_error')}, and its interval holds "
-        f"that score in {quoted(default, 'coverage')}% of the cases."
+        f"The default correction gives a score in {quoted(default, 'answered')}% of the cases, and misses the "
+        f"honest one by {quoted(default, 'absolute_error')} points on average; over all cases the raw score "
+        f"misses by {quoted(raw, 'absolute_error')}."
     )
 
 
@@ -90,7 +90,7 @@ SECTION = Section(
                 Label("Leaks", "group", _GROUPS.__getitem__),
                 Label("Method", "method", lambda name: _ESTIMATORS.get(name) or method_name(name)),
                 Column("Cases", "cases", grouped, wide=True),
-                Measure("Answered", "answered", wide=True),
+                Measure("Answered", "answered"),
                 Measure("Error", "signed_error", signed),
                 Measure("Absolute", "absolute_error"),
                 Measure("Coverage", "coverage"),
