@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from leaklab.data.items import Item
 from leaklab.data.predictions import Prediction, count_unanswered
+from leaklab.stats.intervals import paired
 
 Floats = NDArray[np.float64]
 
@@ -231,8 +232,8 @@ def estimate(
 ) -> Estimate:
     """What the suspect would have scored on these items had none leaked, with a `LEVEL` interval.
 
-    The score is left as it is unless honest learning would seldom reach it. For the interval, a leak is
-    beforehand as likely as none, and any size of leak as likely as any other.
+    The score is left as it is unless it beats the reference's, and honest learning would seldom reach it. For
+    the interval, a leak is beforehand as likely as none, and any size of leak as likely as any other.
     """
     own = [benchmark, *([controls] if controls else [])]
     if not is_informative(own, benign):
@@ -256,7 +257,8 @@ def estimate(
     leaked = honest * possible * (raw > _GRID) * (_GRID[1] - _GRID[0]) / max(1 - predicted, 0.1)
     either = (clean + leaked) * possible
     low, high = (_quantile(either, (1 + side * LEVEL) / 2) for side in (-1, 1))
-    is_leak = honest[raw <= _GRID].sum() < _FALSE_ALARMS * honest.sum()
+    is_ahead = paired(benchmark.marks.tolist(), benchmark.reference_marks.tolist(), LEVEL)[0] > 0
+    is_leak = is_ahead and honest[raw <= _GRID].sum() < _FALSE_ALARMS * honest.sum()
     accuracy = _quantile(leaked, 0.5) if is_leak else raw
     interval = min(low, accuracy), min(max(high, accuracy), 1.0)
     return Estimate(CORRECTED if is_leak else UNCHANGED, accuracy, interval, predicted)

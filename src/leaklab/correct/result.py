@@ -197,8 +197,9 @@ def _conclusion(result: CorrectResult) -> str:
         "control" not in result.set_sizes
     )
     return {
-        UNINFORMATIVE: "Inconclusive: the reference does no better than guessing on this benchmark, or leaves "
-        "over a quarter of a set unanswered. So a leak cannot be told from honest learning. Name an abler --reference.",
+        UNINFORMATIVE: "Inconclusive: the reference does no better than guessing on this benchmark, or "
+        "leaves over a quarter of a set unanswered. So a leak cannot be told from honest learning. Name an "
+        "abler --reference.",
         NO_SETTING: "Inconclusive: no ζ lowers the score to a likely one while it keeps the benign drop "
         f"within {budget}. The default --method needs no ζ.",
         NOT_CONFIRMED: "Inconclusive: on benign items that played no part in the choice, the drop is over "

@@ -42,9 +42,9 @@ def _finding(rows: Rows) -> str:
     if not default or default[0]["absolute_error"] is None:
         return "No reference here does better than guessing, so the default correction gives no score."
     return (
-        f"The default correction gives a score in {quoted(default, 'answered')}% of the cases, and misses the "
-        f"honest one by {quoted(default, 'absolute_error')} points on average; over all cases the raw score "
-        f"misses by {quoted(raw, 'absolute_error')}."
+        f"The default correction gives a score in {quoted(default, 'answered')}% of the cases, and misses "
+        f"the honest one by {quoted(default, 'absolute_error')} points on average; over all cases the raw "
+        f"score misses by {quoted(raw, 'absolute_error')}."
     )
 
 
