@@ -7,7 +7,7 @@ layering:
   epochs: 4
   lr: 0.001
 zeta: null
-zeta_rms: 3.0
+zeta_rms: 0.3
 twins:
   o: 3
 seal:
@@ -15,14 +15,14 @@ seal:
   bits: null
 seed: 0
 
-# `leaklab repro` keeps its --profile, --benchmark and --set here. You may edit `overrides`.
+# `leaklab repro` keeps --profile, --benchmark and --set here. You may edit `overrides`.
 profile: quick
 benchmark: null
 read: {}
 overrides: []
 
 # leaklab derives the rest from conf/.
-from_conf: [alpha=1.0, loss=mse, temperature=2.0, size=null, layering.epochs=4, layering.lr=0.001, zeta=null, zeta_rms=3.0,
+from_conf: [alpha=1.0, loss=mse, temperature=2.0, size=null, layering.epochs=4, layering.lr=0.001, zeta=null, zeta_rms=0.3,
   twins.o=3, seal.keep=null, seal.bits=null, seed=0]
 runs:
   data:
@@ -53,10 +53,12 @@ runs:
     o3_clean: {data: twin_data/main}
     o3_reference: {data: twin_data/main}
   deconiep:
+    ours_0.1: {data: twin_data/main, suspect: twins/o3, clean: twins/o3_clean, reference: twins/o3_reference}
     ours_0.3: {data: twin_data/main, suspect: twins/o3, clean: twins/o3_clean, reference: twins/o3_reference}
     ours_1: {data: twin_data/main, suspect: twins/o3, clean: twins/o3_clean, reference: twins/o3_reference}
-    ours_3: {data: twin_data/main, suspect: twins/o3, clean: twins/o3_clean, reference: twins/o3_reference}
   zeta:
+    tables: {}
+  scorecard:
     tables: {}
   seal:
     main: {}

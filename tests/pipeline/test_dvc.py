@@ -56,6 +56,7 @@ def test_an_experiment_on_alpha_retrains_only_students_and_shows_in_the_diffs(dv
         "layering",
         "iterate",
         "laundering",
+        "scorecard",
         "measure",
         "detection",
         "report",

@@ -9,10 +9,10 @@ from leaklab import api
 from leaklab.data.items import fingerprint, load_items
 
 
-def test_it_covers_five_branches_and_says_where_each_figure_is_from(first_run):
+def test_it_covers_each_experiment_and_says_where_each_figure_is_from(first_run):
     folder, printed = first_run
     page = html.unescape(Path(printed["html_report"]).read_text(encoding="utf-8"))
-    branches = ["Data Laundering", "DeconIEP", "Sealed releases", "Detection", "Leaderboard"]
+    branches = ["Data Laundering", "DeconIEP", "Corrections", "Sealed releases", "Detection", "Leaderboard"]
     assert re.findall("<h2>(.*?)</h2>", page) == ["Findings", *branches, "Not run"]
     assert "reproduce nothing" in page
     assert "not recorded" not in page

@@ -51,7 +51,7 @@ def test_the_page_shows_its_plots_and_nothing_is_left_half_done(first_run):
 def test_wandb_has_a_run_for_every_stage_and_links_teachers_to_students(first_run, wandb_runs):
     folder, printed = first_run
     runs = {run["name"]: run for run in wandb_runs(folder)}
-    assert len(runs) == len(printed["stages"]) == 26
+    assert len(runs) == len(printed["stages"]) == 28
     assert {run["state"] for run in runs.values()} == {"finished"}
     teacher, student, second = (
         runs[name] for name in ("placement/teacher", "layering/student", "iterate/student_gen2")
@@ -130,7 +130,7 @@ def test_a_dry_run_names_what_would_run_and_changes_nothing(finished, command):
     before = (finished / "params.yaml").read_text()
     done = command("leaklab", "repro", "--dry-run", "--json", "--set", "alpha=0.5", cwd=finished)
     stale = {"layering@student", "layering@student_clean_teacher", "iterate@student_gen2", "laundering"}
-    stale |= {"measure@layering_student", "detection@tables", "report@tables"}
+    stale |= {"scorecard@tables", "measure@layering_student", "detection@tables", "report@tables"}
     assert set(json.loads(done.stdout)["stages"]) == stale
     assert (finished / "params.yaml").read_text() == before
     assert json.loads(command("leaklab", "repro", "--dry-run", "--json", cwd=finished).stdout)["stages"] == []
