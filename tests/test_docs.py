@@ -113,7 +113,7 @@ def test_the_readme_repeats_the_corrections_figures():
     assert shown
     assert set(shown) <= stored
     scorecard = read_record(CHECKOUT / "docs/results/scorecard.json")["rows"]
-    default = next(row for row in scorecard if row["method"] == "benign_map")
+    default = next(row for row in scorecard if row["method"] == "benign_lift")
     assert all(percent(default[key]) in readme for key in ("absolute_error", "coverage", "width"))
 
 

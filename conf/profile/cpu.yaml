@@ -21,9 +21,9 @@ deconiep:
     - Detectors take their thresholds from a third benchmark. Shortcut Neuron ranks by attribution patching.
 
 scorecard:
-  pairs: [o1, o3, answers_o1, answers_o3, honest_o1, honest_o3, honest_answers_o1, honest_answers_o3, new_format]
+  pairs: [text_o1, text_o3, answers_o1, answers_o3,
+          honest_text_o1, honest_text_o3, honest_answers_o1, honest_answers_o3]
   students: [student]
-  mitigations: [ours, paper, ours_o1, paper_o1, honest_gain]
 
 seal:
   departures:
@@ -109,12 +109,15 @@ runs:
   twin_data:
     main: {}
     honest: {set: [twin_data.filler_from=null, twin_data.leaked=250, twin_data.filler=400, twin_data.paraphrased=0]}
-    small:
-      set: [twin_data.leaked=250, twin_data.auxiliary=60, twin_data.filler=300, twin_data.benign=300,
-            twin_data.hold=40, twin_data.paraphrased=0]
-    small_honest:
-      set: [twin_data.leaked=250, twin_data.auxiliary=60, twin_data.filler=400, twin_data.benign=300,
-            twin_data.hold=40, twin_data.paraphrased=0, twin_data.filler_from=null]
+    # For the scorecard: items that played no part in choosing the estimators' constants.
+    fresh:
+      set: [seed=1, twin_data.benchmark_from=arc_medium, twin_data.leaked=200, twin_data.unleaked=300,
+            twin_data.auxiliary=1, twin_data.filler=240, twin_data.benign=300, twin_data.hold=20,
+            twin_data.paraphrased=0]
+    fresh_honest:
+      set: [seed=1, twin_data.benchmark_from=arc_medium, twin_data.leaked=200, twin_data.unleaked=300,
+            twin_data.auxiliary=1, twin_data.filler=240, twin_data.benign=300, twin_data.hold=20,
+            twin_data.paraphrased=0, twin_data.filler_from=null]
     large_model:
       set: [twin_data.leaked=200, twin_data.unleaked=60, twin_data.auxiliary=150, twin_data.filler=150,
             twin_data.benign=200, twin_data.hold=60, twin_data.paraphrased=0]
@@ -131,12 +134,14 @@ runs:
     360m: {set: [twins.dataset=large_model, base_model=smollm2_360m], controls: true}
     free_text: {set: [twins.dataset=free_text], controls: true}
     # The rest are for the scorecard.
-    honest_o1: {set: [twins.dataset=small_honest, twins.o=1], controls: true}
-    answers_o1: {set: [twins.dataset=small, twins.o=1, +recipe=answers_alone], controls: true}
-    answers_o3: {set: [twins.dataset=small, +recipe=answers_alone], controls: true}
-    honest_answers_o1: {set: [twins.dataset=small_honest, twins.o=1, +recipe=answers_alone], controls: true}
-    honest_answers_o3: {set: [twins.dataset=small_honest, +recipe=answers_alone], controls: true}
-    new_format: {set: [twins.dataset=small_honest, +recipe=new_format], controls: true}
+    text_o1: {set: [seed=1, twins.dataset=fresh, twins.o=1], controls: true}
+    text_o3: {set: [seed=1, twins.dataset=fresh, twins.o=3], controls: true}
+    answers_o1: {set: [seed=1, twins.dataset=fresh, twins.o=1, +recipe=answers_alone], controls: true}
+    answers_o3: {set: [seed=1, twins.dataset=fresh, twins.o=3, +recipe=answers_alone], controls: true}
+    honest_text_o1: {set: [seed=1, twins.dataset=fresh_honest, twins.o=1], controls: true}
+    honest_text_o3: {set: [seed=1, twins.dataset=fresh_honest, twins.o=3], controls: true}
+    honest_answers_o1: {set: [seed=1, twins.dataset=fresh_honest, twins.o=1, +recipe=answers_alone], controls: true}
+    honest_answers_o3: {set: [seed=1, twins.dataset=fresh_honest, twins.o=3, +recipe=answers_alone], controls: true}
   # A run with no bound of its own has zeta_rms=0.3, which was chosen on ARC's validation items.
   deconiep:
     ours_0.1: {set: [zeta_rms=0.1], tables: [zeta, noise]}

@@ -78,7 +78,7 @@ def test_by_default_it_finds_the_clean_twins_score_in_one_pass_of_each_model(wor
     assert main(words) == 0
     assert (len(loads), "Corrected [90%]" in capsys.readouterr().out) == (2, True)
     truth, (low, high) = api.score(planted.clean, "exam.jsonl").accuracy, result["corrected_interval"]
-    assert (result["verdict"], result["method"], result["items"]) == ("corrected", "benign_map", 60)
+    assert (result["verdict"], result["method"], result["items"]) == ("corrected", "benign_lift", 60)
     assert low <= truth <= high < 0.8 < 0.95 < result["raw_accuracy"]
     assert abs(result["corrected_accuracy"] - truth) < (result["raw_accuracy"] - truth) / 3
 

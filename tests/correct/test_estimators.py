@@ -11,7 +11,9 @@ from sklearn.linear_model import LogisticRegression
 
 from leaklab import api
 from leaklab.cli.main import main
-from leaklab.correct.estimators import ESTIMATORS, Answers, benign_gain, benign_map, estimate
+from leaklab.correct.answers import Answers
+from leaklab.correct.estimators import ESTIMATORS, estimate
+from leaklab.correct.forecasts import Lifts, benign_gain, benign_lift, benign_map
 from leaklab.data.items import Item, save_items
 from leaklab.data.predictions import Prediction, predict, save_predictions, unanswered
 
@@ -43,7 +45,7 @@ def test_the_map_is_scikit_learns_logistic_regression():
     known, (scored, _) = benign(0, 2000), simulated(0, 200)
     fitted = LogisticRegression(C=1e6).fit(known.margins(keyed=True)[:, None], known.marks)
     expected = fitted.predict_proba(scored.margins(keyed=True)[:, None])[:, 1]
-    assert benign_map(known, [scored]).chances[0] == pytest.approx(expected, abs=0.005)
+    assert benign_map(known, [scored]).readings[0].predicted == pytest.approx(expected.mean(), abs=0.001)
 
 
 def test_margins_and_the_gain_by_hand():
@@ -52,7 +54,29 @@ def test_margins_and_the_gain_by_hand():
     answers = Answers(items, predict(items, [[1, 0, 0], [1, 0, 0], [0, 1, 0]]), reference)
     assert answers.margins(keyed=True).tolist() == [0.5, -3, -1]
     assert answers.margins(keyed=False).tolist() == [0.5, -1, -1]
-    assert benign_gain(answers, [answers]).chances[0].mean() == pytest.approx(2 / 3)
+    assert benign_gain(answers, [answers]).readings[0].predicted == pytest.approx(2 / 3)
+
+
+def test_the_lift_is_the_planted_gain_over_the_planted_noise():
+    scored, truth = simulated(0, 4000, gain=0.3)
+    found = Lifts(scored)
+    # The right answer's noise adds to that of the mean of three wrong ones.
+    assert found.lifts.mean() == pytest.approx(0.3 / (0.4 * (4 / 3) ** 0.5), abs=0.04)
+    assert (found.lifts.std(), found.skill) == pytest.approx((1, 1.2 / (4 / 3) ** 0.5), abs=0.05)
+    assert found.chances(found.lifts.mean()).mean() == pytest.approx(truth, abs=0.02)
+
+
+def test_a_leak_of_a_few_items_shows_as_uneven_lifts():
+    few, honest = (simulated(0, 500, leaked=share)[0] for share in (0.06, 0))
+    assert [benign_lift(benign(0), [each]).is_uneven for each in (few, honest)] == [True, False]
+    assert estimate(few, benign(0)).verdict == "corrected"
+
+
+def test_two_choices_or_a_suspect_with_no_scores_fall_back_on_the_map():
+    scored = simulated(0, 200)[0]
+    picks = replace(scored, suspect=[replace(each, scores=None) for each in scored.suspect])
+    for each in (picks, simulated(0, 200, choices=2)[0]):
+        assert benign_lift(benign(0), [each]) == benign_map(benign(0), [each])
 
 
 @pytest.mark.parametrize("leaked", [0.5, 1])
@@ -129,7 +153,7 @@ def test_benign_items_with_fewer_choices_do_not_pass_their_guessing_on():
         benign(0, 1000, skill=0.2, choices=2),
         suspect=predict(noisy.items, [each.scores for each in noisy.suspect]),
     )
-    assert benign_map(other, [scored]).chances[0].mean() == pytest.approx(truth, abs=0.08)
+    assert benign_map(other, [scored]).readings[0].predicted == pytest.approx(truth, abs=0.08)
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)

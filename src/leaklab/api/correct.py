@@ -65,8 +65,8 @@ def correct(
         auxiliary: for DeconIEP, unscored items that may have leaked too; by default a fifth of the benchmark.
         max_drop: the benign accuracy that DeconIEP may cost, as a fraction; by default 0.02.
         out: keeps the result, responses and generators, which a later call reuses; by default `correction`.
-        method: the estimators benign_map (the default) and benign_gain; or DeconIEP as ours, paper or your
-            own in `conf/mitigation/`. Any of DeconIEP's arguments makes ours the default.
+        method: the estimators benign_lift (the default), benign_map and benign_gain; or DeconIEP as ours,
+            paper or your own in `conf/mitigation/`. Any of DeconIEP's arguments makes ours the default.
         gate: shift only items that look memorised. By default the method decides, where the models allow.
         zeta: absolute bounds on the shift, as in the paper.
         zeta_rms: bounds as multiples of the embeddings' root mean square; by default 0.1, 0.3 and 1.
@@ -139,7 +139,7 @@ def correct_logs(
         benchmark: the items and answers, where the logs lack them.
         benign_items: the same for the benign logs.
         control_items: the same for the controls' logs.
-        method: benign_map (the default) or benign_gain.
+        method: benign_lift (the default), benign_map or benign_gain.
         metric: the filter, metric, scorer, key or column with the grades of the benchmark and controls.
         options: how to read `benchmark` and `control_items`, where that cannot be worked out.
         benign_options: how to read `benign_items`.

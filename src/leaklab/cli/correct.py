@@ -44,7 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--method",
         metavar="NAME",
-        help="benign_map (the default) or benign_gain; or DeconIEP: ours, paper, or one in conf/mitigation/",
+        help="benign_lift (the default), benign_map or benign_gain; or DeconIEP: ours, paper, or one in "
+        "conf/mitigation/",
     )
     add(
         "--out",

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from leaklab.correct.answers import Answers, alike
 from leaklab.correct.correcting import MAX_DROP
-from leaklab.correct.estimators import ESTIMATORS, Answers, alike, estimate
+from leaklab.correct.estimators import ESTIMATORS, estimate
 from leaklab.correct.inputs import require_a_score, shared_controls, unused_folder
 from leaklab.correct.responses import BENCHMARK, BENIGN, CONTROL
 from leaklab.correct.result import RESULT_FILE, CorrectResult, estimated, saved_result
@@ -93,7 +94,7 @@ def correct_from_logs(
 ) -> CorrectResult:
     """`pairs` has the benchmark, the benign set and any controls."""
     if method not in ESTIMATORS:
-        raise UserError(f"--method {method} needs the models. With logs, choose {' or '.join(ESTIMATORS)}.")
+        raise UserError(f"--method {method} needs the models. With logs, choose {', '.join(ESTIMATORS)}.")
     require_counts({"--limit": limit})
     folder = unused_folder(out, RESULT_FILE, force=force)
     logs = _read(pairs, metric)

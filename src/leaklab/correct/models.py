@@ -8,9 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from leaklab.correct.answers import Answers
 from leaklab.correct.case import Case
 from leaklab.correct.correction import with_sweep
-from leaklab.correct.estimators import Answers, estimate
+from leaklab.correct.estimators import estimate
 from leaklab.correct.gate import has_token_statistics
 from leaklab.correct.inputs import Inputs, require_a_score
 from leaklab.correct.responding import respond

@@ -29,6 +29,7 @@ class Source:
     set_aside: Whole = 0  # items kept for choosing settings, and never reported
     controls_from: str | None = None  # another source: leak this one whole, and draw the rest there
     max_characters: int | None = None  # of an item's passage, question and choices; longer ones are left out
+    min_characters: Whole = 0  # and so are shorter ones
     control_for: list[str] = field(default_factory=list)  # shell patterns: benchmarks that it can control
     catch: str | None = None  # what a user of it as a control must know
     random_words: int | None = None  # so many meaningless items of its words, in place of its own
@@ -64,12 +65,14 @@ def load_source(source: Source) -> Benchmark:
     ]
     if not kept:
         raise UserError(f"the source {source.name} has no item in the subjects that it names.")
-    if (most := source.max_characters) is not None:
-        kept = [
-            item for item in kept if len("".join([item.context or "", item.question, *item.choices])) <= most
-        ]
+    if (most := source.max_characters) is not None or source.min_characters:
+        lengths = (len("".join([item.context or "", item.question, *item.choices])) for item in kept)
+        pairs = zip(kept, lengths, strict=True)
+        kept = [item for item, n in pairs if source.min_characters <= n and (most is None or n <= most)]
         if not kept:
-            raise UserError(f"the source {source.name} has no item of at most {most} characters.")
+            limits = {"at least": source.min_characters or None, "at most": most}
+            wanted = " and ".join(f"{words} {count}" for words, count in limits.items() if count is not None)
+            raise UserError(f"the source {source.name} has no item of {wanted} characters.")
     for encoding in {source.encoding, source.hides_benchmark_in} - {None, *ENCODERS}:
         raise UserError(
             f"{source.name}: there is no encoding {encoding}. Choose from: {', '.join(ENCODERS)}."

@@ -39,7 +39,7 @@ def test_the_stage_measures_the_planted_leaks(first_run):
     rows = {row["method"]: row for row in stored["rows"] if row["group"] == "all"}
     # These references are random, so they seldom seem to know anything.
     assert (rows["none"]["answered"], rows["none"]["clean_moved"]) == (1, 0)
-    assert rows["benign_map"]["answered"] < 0.5
+    assert rows["benign_lift"]["answered"] < 0.5
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from leaklab.correct.estimators import Answers
+from leaklab.correct.answers import Answers
 from leaklab.correct.gate import Gate, has_token_statistics
 from leaklab.correct.responses import BENCHMARK, BENIGN, load_responses
 from leaklab.data.drawing import shuffled

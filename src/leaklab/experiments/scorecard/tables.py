@@ -3,20 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 
-from leaklab.correct.estimators import DEFAULT_ESTIMATOR, LEVEL
+from leaklab.correct.estimators import DEFAULT_ESTIMATOR, ESTIMATORS, LEVEL
 from leaklab.experiments.deconiep.tables import method_name, signed
-from leaklab.files.display import percent
+from leaklab.files.display import percent, spoken
 from leaklab.report.figures import grouped, matching, quoted
 from leaklab.report.sweeps import grouped_by
 from leaklab.report.table import Column, Label, Measure, Row, Rows, Section, Table, TableRecord
 
 ALL, MITIGATED = "all", "mitigated"
 _GROUPS = {ALL: "all", MITIGATED: "with a generator"}
-_ESTIMATORS = {
-    "benign_map": "benign map",
-    "benign_gain": "benign gain",
-    "benign_map_controls": "benign map, with controls",
-}
+_ESTIMATORS = {name: spoken(name) for name in ESTIMATORS}
+_ESTIMATORS[f"{DEFAULT_ESTIMATOR}_controls"] = f"{spoken(DEFAULT_ESTIMATOR)}, with controls"
 
 
 def _notes(record: TableRecord) -> Iterator[str]:
