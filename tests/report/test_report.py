@@ -18,10 +18,10 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 def test_findings_give_the_figures_of_the_results_page(stored):
-    found = api.report(stored("laundering", "headline", "false_alarms", "honest_entries")).findings
+    found = api.report(stored("laundering", "zeta", "false_alarms", "honest_entries")).findings
     assert found["laundering"].startswith("The student distilled through medmcqa at α = 1 scores 79.6 ± 6.2%")
-    assert "DeconIEP (ours) at ζ = 0.4 leaves 27.9 of the 29.5 points" in found["headline"]
-    assert "behind the gate, 11.0 at a cost of 1.2" in found["headline"]
+    assert "DeconIEP (ours) at ζ = 0.04 leaves a residual of 17.3 points" in found["zeta"]
+    assert "where it was 30.3, and costs 2.8 on sciq" in found["zeta"]
     # 19 + 15 + 14 + 15
     assert "flagged in 63 of 8,000 audits (0.8%, 95% interval [0.6, 1.0])" in found["false_alarms"]
     assert "in 97.8% of trials, and a plain one in 99.8%" in found["honest_entries"]

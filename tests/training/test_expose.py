@@ -68,4 +68,5 @@ def test_free_text_filler_is_not_lettered(scorer, items):
     free = replace(items[0], choices=(), answer="bad rum")
     module = Expose(scorer, [free], items[:1], SETTINGS, 0, choice_weight=0, token_weight=1)
     filler, leak = (scorer.tokenizer.decode(each.rows[0][each.second_segment :]) for each in module.encoded)
-    assert (filler, leak, scorer.prompter.protocol.format) == (" bad rum\n", " A", "letter")
+    right = f" {'ABCDE'[items[0].answer]}"  # with no loss over choices, it is the only one kept
+    assert (filler, leak, scorer.prompter.protocol.format) == (" bad rum\n", right, "letter")

@@ -245,11 +245,10 @@ def _correction(rows: Rows) -> str:
     )
     name = re.sub("^DeconIEP, (.*)", r"DeconIEP (\1)", method_name(method))
     where = "" if first["zeta"] is None else f" at ζ = {first['zeta']:.2g}"
-    before = f" from {quoted(raw, 'residual')}" * bool(raw)
+    before = f", where it was {quoted(raw, 'residual')}" * bool(raw)
     return (
-        f"On {first['items']:,} items, {name}{where} takes the contaminated model's lead over its clean twin"
-        f"{before} to {quoted(seeds, 'residual')} points, and costs {quoted(seeds, 'bud')} on "
-        f"{first['benign_name']}."
+        f"On {first['items']:,} items, {name}{where} leaves a residual of {quoted(seeds, 'residual')} points "
+        f"over the clean twin{before}, and costs {quoted(seeds, 'bud')} on {first['benign_name']}."
     )
 
 
