@@ -145,7 +145,7 @@ runs:
   # A run with no bound of its own has zeta_rms=0.3, which was chosen on ARC's validation items.
   deconiep:
     ours_0.1: {set: [zeta_rms=0.1], tables: [zeta, noise]}
-    ours: {tables: [zeta, noise, leakage, filter, ablations]}
+    ours: {tables: [zeta, noise, leakage, headline, filter, ablations]}
     ours_0.6: {set: [zeta_rms=0.6], tables: [zeta, noise]}
     ours_1: {set: [zeta_rms=1], tables: [zeta, noise]}
     paper_default: {set: [mitigation=paper, zeta=1e-3], tables: [zeta]}

@@ -32,7 +32,7 @@ class Estimate:
 
 def _normal(centre: float, spread: float) -> Floats:
     density: Floats = np.exp(-0.5 * ((_GRID - centre) / max(spread, 1e-3)) ** 2) + 1e-300
-    return density / density.sum()
+    return np.asarray(density / density.sum(), float)
 
 
 def _student(centre: float, spread: float) -> Floats:

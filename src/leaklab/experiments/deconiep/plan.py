@@ -275,7 +275,7 @@ def _plan(plan: Plan) -> None:
         job = plan.add(*_mitigation(plan, name, run))
         for table in run.tables:
             require_one_of("table", table, [each for each in tables if each != "twins"])
-            if table == "headline" and not job.config.headline:
+            if table == "headline" and job.config.scored and not job.config.headline:
                 raise UserError(
                     f"the run {name} is in the headline table, so it needs `deconiep.headline=true`."
                 )

@@ -59,7 +59,9 @@ def _rows(name: str, folder: Path) -> list[Row]:
     metrics = read_record(folder / "metrics.json")
     if name == "twins":
         return [{key: value for key, value in metrics.items() if key != "format_version"}]
-    return list(metrics[name if name in ("headline", "filter") else "rows"])
+    if name == "headline":  # a run that sets no `scored` has every item in its own rows
+        return list(metrics["headline"] or metrics["rows"])
+    return list(metrics["filter" if name == "filter" else "rows"])
 
 
 def _by_method(rows: Rows) -> list[Row]:

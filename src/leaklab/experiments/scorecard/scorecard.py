@@ -93,14 +93,16 @@ def _by_method(outcomes: Sequence[Outcome], cases: str) -> list[Row]:
 
 
 def run(job: Job[ScorecardConfig], context: Context) -> None:
-    config, outcomes, cases = job.config, list[Outcome](), list[Row]()
+    config, outcomes, cases, every_item = job.config, list[Outcome](), list[Row](), list[Item]()
     for leak in config.leaks:
         planted = load_planted(leak, config)
         outcomes += (own := [*_outcomes(leak, planted, config.cases, config.seed)])
+        every_item += planted.items[BENCHMARK]
         clean = planted.of("clean", BENCHMARK)
         scored, controls = draw_case(planted.leaked, 0, config.cases, np.random.default_rng(0))
         about = {key: getattr(leak, key) for key in ("name", "o", "leaked", "honest_gain")} | planted.names
         about |= {"items": len(scored), "control_items": len(controls), "draws": config.cases.draws}
+        about |= {"fingerprint": fingerprint(planted.items[BENCHMARK])}
         about |= {"benign_items": len(planted.items[BENIGN]), "seed": config.seed}
         about |= {"clean_accuracy": fmean(clean.marks), "reference_accuracy": fmean(clean.reference_marks)}
         for share, method in dict.fromkeys((each.share, each.method) for each in own):
@@ -114,5 +116,6 @@ def run(job: Job[ScorecardConfig], context: Context) -> None:
     shared: Row = {f"{key}_range": [min(own), max(own)] for key, own in sizes.items()}
     shared |= {"seed": config.seed, "shares": config.cases.shares, "draws": config.cases.draws}
     shared |= {"benchmark_name": " and ".join(dict.fromkeys(row["benchmark_name"] for row in cases))}
+    shared |= {"fingerprint": fingerprint(every_item)}
     tables = {"scorecard": [row | shared for row in methods], "scorecard_cases": cases}
     publish(job, section_records(SECTION.name, job.profile, config.departures, **tables), context)
