@@ -26,7 +26,7 @@ AUDIT_TABLES = [prefix + name for prefix in ("", "twin_", "causal_") for name in
 SHOWN_TABLES = {
     "laundering": NAMES["laundering"],
     "studies": NAMES["studies"],
-    "deconiep": [name for name in NAMES["deconiep"] if name != "headline"],
+    "deconiep": [name for name in NAMES["deconiep"] if name != "headline"],  # its rows are among zeta's
     "scorecard": NAMES["scorecard"],
     "sealing": NAMES["crd"],
     "detection": [*AUDIT_TABLES, "study_detection", "study_false_alarms"],

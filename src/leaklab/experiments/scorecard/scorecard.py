@@ -8,6 +8,7 @@ import numpy as np
 
 from leaklab.correct.estimators import DEFAULT_ESTIMATOR, ESTIMATORS, estimate
 from leaklab.correct.responses import BENCHMARK, BENIGN
+from leaklab.data.items import Item, fingerprint
 from leaklab.experiments.scorecard.plan import Cases, Leak, ScorecardConfig
 from leaklab.experiments.scorecard.planted import Planted, load_planted
 from leaklab.experiments.scorecard.tables import ALL, MITIGATED, SECTION
