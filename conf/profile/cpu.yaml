@@ -146,15 +146,13 @@ runs:
   deconiep:
     ours_0.1: {set: [zeta_rms=0.1], tables: [zeta, noise]}
     ours: {tables: [zeta, noise, leakage, headline, filter, ablations]}
-    ours_0.6: {set: [zeta_rms=0.6], tables: [zeta, noise]}
     ours_1: {set: [zeta_rms=1], tables: [zeta, noise]}
     paper_default: {set: [mitigation=paper, zeta=1e-3], tables: [zeta]}
-    paper_0.1: {set: [mitigation=paper, zeta_rms=0.1], tables: [zeta, noise]}
     paper: {set: [mitigation=paper], tables: [zeta, noise, leakage]}
     paper_1: {set: [mitigation=paper, zeta_rms=1], tables: [zeta, noise]}
     noise_0.1: {set: [mitigation=noise, zeta_rms=0.1], tables: [zeta, noise]}
     noise: {set: [mitigation=noise], tables: [zeta, noise, leakage]}
-    noise_0.6: {set: [mitigation=noise, zeta_rms=0.6], tables: [zeta, noise]}
+    noise_0.6: {set: [mitigation=noise, zeta_rms=0.6], tables: [zeta]}
     noise_1: {set: [mitigation=noise, zeta_rms=1], tables: [zeta, noise]}
     ted: {set: [mitigation=ted], tables: [leakage]}
     itd: {set: [mitigation=itd], tables: [leakage]}
@@ -178,7 +176,6 @@ runs:
     short_circuit_o5: {set: [deconiep.pair=o5, mitigation=short_circuit], tables: [leakage]}
 
     auxiliary_10: {set: [mitigation.auxiliary=10], tables: [ablations]}
-    auxiliary_60: {set: [mitigation.auxiliary=60], tables: [ablations]}
     leaky_reference: {set: [deconiep.reference=leaky_reference], tables: [ablations]}
     honest_gain: {set: [deconiep.pair=honest_o3], tables: [ablations]}
     360m: {set: [deconiep.pair=360m], tables: [ablations]}
