@@ -7,7 +7,14 @@ import argparse
 
 from leaklab import api
 from leaklab.api.audit import DEFAULT_SAMPLE
-from leaklab.cli.model_flags import add_api_key_flag, add_devices_flag, add_model_flags, model_arguments
+from leaklab.cli.model_flags import (
+    add_api_key_flag,
+    add_devices_flag,
+    add_model_flags,
+    model_arguments,
+    refuse_prompting_with_logs,
+    refuse_stray,
+)
 from leaklab.cli.output import show
 from leaklab.cli.reading_flags import reading_options
 from leaklab.files.errors import UserError
@@ -26,6 +33,7 @@ _FOR_MODELS = (
     "paraphraser",
     "api_key_env",
 )
+_UNSET: tuple[object, ...] = (None, False, [], DEFAULT_SAMPLE)
 _FOR_LOGS = ("peers", "peer_controls", "benchmark", "control_items", "suspect", "metric")
 
 
@@ -84,21 +92,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_api_key_flag(parser)
 
 
-def _refuse_stray(args: argparse.Namespace, names: tuple[str, ...], why: str) -> None:
-    for name in names:
-        if getattr(args, name) not in (None, False, [], DEFAULT_SAMPLE):
-            raise UserError(f"--{name.replace('_', '-')} {why}.")
-
-
 def _of_logs(args: argparse.Namespace) -> api.AuditResult:
     if args.model:
         raise UserError("name a MODEL or --predictions, not both. For the items, use --benchmark.")
-    _refuse_stray(args, (*_FOR_MODELS, "revision", "max_length"), "needs a MODEL, and logs cannot be run")
+    refuse_stray(
+        args, (*_FOR_MODELS, "revision", "max_length"), "needs a MODEL, and logs cannot be run", _UNSET
+    )
     if args.devices != 1:
         raise UserError("--devices needs a MODEL, and logs cannot be run.")
-    given = model_arguments(args)
-    if (given["prompting"], given["writing"]) != (api.PromptOptions(), api.WriteOptions()):
-        raise UserError("flags for prompting and judging need a MODEL, and logs cannot be run.")
+    refuse_prompting_with_logs(args)
     own = {name: getattr(args, name) for name in (*_SHARED, *_FOR_LOGS, "limit")}
     return api.audit_logs(args.predictions, options=reading_options(args), **own)
 
@@ -106,7 +108,7 @@ def _of_logs(args: argparse.Namespace) -> api.AuditResult:
 def _of_model(args: argparse.Namespace) -> api.AuditResult:
     if not args.model:
         raise UserError("name a MODEL and a BENCHMARK, or --predictions. See `leaklab audit --help`.")
-    _refuse_stray(args, _FOR_LOGS, "goes with --predictions, which `leaklab score --out` can write")
+    refuse_stray(args, _FOR_LOGS, "goes with --predictions, which `leaklab score --out` can write", _UNSET)
     tune_process()
     own = {name: getattr(args, name) for name in (*_SHARED, *_FOR_MODELS)}
     return api.audit(args.model, args.benchmarks, devices=args.devices, **own, **model_arguments(args))

@@ -7,8 +7,9 @@ import argparse
 from pathlib import Path
 
 from leaklab import api
-from leaklab.cli.model_flags import add_model_flags, model_arguments
+from leaklab.cli.model_flags import add_model_flags, model_arguments, refuse_prompting_with_logs, refuse_stray
 from leaklab.cli.output import show
+from leaklab.cli.reading_flags import reading_options
 from leaklab.correct.correcting import DEFAULT_ZETA_RMS, MAX_DROP
 from leaklab.correct.result import RESULT_FILE
 from leaklab.files.errors import UserError
@@ -18,6 +19,7 @@ from leaklab.training.process import tune_process
 _INCONCLUSIVE = 4
 _SHARED = ("benign", "control", "method", "out", "force")
 _FOR_MODELS = ("auxiliary", "max_drop", "gate", "zeta", "zeta_rms", "steps")
+_UNSET: tuple[object, ...] = (None, [])
 _FOR_LOGS = ("reference_benign", "reference_control", "benchmark", "benign_items", "control_items", "metric")
 
 
@@ -105,30 +107,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser)
 
 
-def _refuse_stray(args: argparse.Namespace, names: tuple[str, ...], why: str) -> None:
-    for name in names:
-        if getattr(args, name) not in (None, []):
-            raise UserError(f"--{name.replace('_', '-')} {why}.")
-
-
 def _of_logs(args: argparse.Namespace, benign_options: api.ReadOptions) -> api.CorrectResult:
     if args.model:
         raise UserError("name a MODEL or --predictions, not both. For the items, use --benchmark.")
-    _refuse_stray(args, (*_FOR_MODELS, "revision", "max_length"), "needs a MODEL, and logs cannot be run")
-    given = model_arguments(args)
-    if (given["prompting"], given["writing"]) != (api.PromptOptions(), api.WriteOptions()):
-        raise UserError("flags for prompting and judging need a MODEL, and logs cannot be run.")
+    refuse_stray(
+        args, (*_FOR_MODELS, "revision", "max_length"), "needs a MODEL, and logs cannot be run", _UNSET
+    )
+    refuse_prompting_with_logs(args)
     if len(args.reference) > 1 or not args.reference_benign:
         raise UserError("with --predictions, name one --reference log and its --reference-benign.")
     flags = {name: getattr(args, name) for name in (*_SHARED, *_FOR_LOGS, "limit")}
-    flags |= {"options": given["options"], "benign_options": benign_options}
+    flags |= {"options": reading_options(args), "benign_options": benign_options}
     return api.correct_logs(args.predictions, reference=args.reference[0], **flags)
 
 
 def _of_model(args: argparse.Namespace, benign_options: api.ReadOptions) -> api.CorrectResult:
     if not args.scored:
         raise UserError("name a MODEL and a BENCHMARK, or --predictions. See `leaklab correct --help`.")
-    _refuse_stray(args, _FOR_LOGS, "goes with --predictions, which `leaklab score --out` can write")
+    refuse_stray(args, _FOR_LOGS, "goes with --predictions, which `leaklab score --out` can write", _UNSET)
     tune_process()
     flags = {name: getattr(args, name) for name in (*_SHARED, *_FOR_MODELS, "reference", "seed")}
     return api.correct(

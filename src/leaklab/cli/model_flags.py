@@ -9,6 +9,7 @@ from leaklab.api import PromptOptions, WriteOptions
 from leaklab.cli.reading_flags import add_reading_flags, reading_options
 from leaklab.data.judging import JUDGES
 from leaklab.data.prompts import FORMATS
+from leaklab.files.errors import UserError
 from leaklab.models.grading import ANSWER_TOKENS, THINKING_TOKENS
 from leaklab.models.spec import DTYPES
 
@@ -114,3 +115,16 @@ def model_arguments(args: argparse.Namespace) -> dict[str, Any]:
         "prompting": given(api.PromptOptions, args),
         "writing": given(api.WriteOptions, args),
     }
+
+
+def refuse_stray(args: argparse.Namespace, names: tuple[str, ...], why: str, unset: tuple[Any, ...]) -> None:
+    """`unset` has the values that those flags hold when they are not given."""
+    for name in names:
+        if getattr(args, name) not in unset:
+            raise UserError(f"--{name.replace('_', '-')} {why}.")
+
+
+def refuse_prompting_with_logs(args: argparse.Namespace) -> None:
+    flags = model_arguments(args)
+    if (flags["prompting"], flags["writing"]) != (PromptOptions(), WriteOptions()):
+        raise UserError("flags for prompting and judging need a MODEL, and logs cannot be run.")

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import sqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
 from leaklab.data.items import Item
-from leaklab.data.predictions import Prediction, count_unanswered
+from leaklab.data.predictions import Prediction
+from leaklab.score.result import too_many_unanswered
 
 Floats = NDArray[np.float64]
 
 _WIDEST_MARGIN = 6.0  # in median margins
 _MOST_CHOICES = 10  # more distinct answers than this are free text
-_MOST_UNANSWERED = 0.25
 _FEWEST_RIGHT = 5  # on free text
 
 
@@ -26,27 +27,27 @@ class Answers:
     suspect: Sequence[Prediction]
     reference: Sequence[Prediction]
 
-    @property
+    @cached_property
     def marks(self) -> Floats:
         return np.array([bool(each.correct) for each in self.suspect], float)
 
-    @property
+    @cached_property
     def reference_marks(self) -> Floats:
         return np.array([bool(each.correct) for each in self.reference], float)
 
-    @property
+    @cached_property
     def gain(self) -> float:
         return float((self.marks - self.reference_marks).mean())
 
-    @property
+    @cached_property
     def has_scores(self) -> bool:
         return all(len(each.scores or ()) > 1 for each in self.reference)
 
-    @property
+    @cached_property
     def has_key(self) -> bool:
         return all(isinstance(item.answer, int) for item in self.items)
 
-    @property
+    @cached_property
     def chance(self) -> Floats:
         """Zero for free text. A log without its items shows the choices by its scores, or else its picks."""
         picks = {each.predicted for each in (*self.suspect, *self.reference) if not each.unanswered}
@@ -100,7 +101,7 @@ def is_informative(own: Sequence[Answers], benign: Answers) -> bool:
 
     Its unanswered items would pass for ignorance, so it must have few.
     """
-    if any(count_unanswered(each.reference) > _MOST_UNANSWERED * len(each.items) for each in (*own, benign)):
+    if any(too_many_unanswered(list(each.reference)) for each in (*own, benign)):
         return False
     if not own[0].chance.any():
         return sum(each.reference_marks.sum() for each in own) >= _FEWEST_RIGHT

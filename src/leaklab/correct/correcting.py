@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from leaklab.correct.estimators import DEFAULT_ESTIMATOR, ESTIMATORS
+from leaklab.correct.estimators import CORRECTED, DEFAULT_ESTIMATOR, ESTIMATORS
 from leaklab.correct.grades import accuracy, grades_of
 from leaklab.correct.inputs import Inputs, unused_folder
 from leaklab.correct.responses import BENCHMARK
@@ -113,7 +113,7 @@ def correct_model(
     first, scored = corrections[0], inputs.parts[BENCHMARK].items
     max_drop = method.generator.max_drop if method.generator else MAX_DROP
     warnings = [*inputs.warnings, *models.warnings]
-    if first.verdict == "corrected" and first.drop_interval and first.drop_interval[1] > max_drop:
+    if first.verdict == CORRECTED and first.drop_interval and first.drop_interval[1] > max_drop:
         warnings.append(
             f"the benign items cannot rule out a drop of {percent(first.drop_interval[1])} points."
         )

@@ -190,7 +190,11 @@ class DeconIEP(Trainable):
             self._best = {name: each.clone() for name, each in self._generator.state_dict().items()}
         curve.append(loss)
         self.log(f"curve/{HELD_OUT}", loss)
-        self.trainer.should_stop |= checks_since_gain(curve) >= self.patience
+        self.trainer.should_stop |= self.has_levelled_off
+
+    @property
+    def has_levelled_off(self) -> bool:
+        return checks_since_gain(self.history[HELD_OUT]) >= self.patience
 
     @property
     def _generator(self) -> torch.nn.Module:
@@ -199,7 +203,7 @@ class DeconIEP(Trainable):
 
     def on_train_start(self) -> None:
         """A run that is resumed after its last check must not go on."""
-        self.trainer.should_stop |= checks_since_gain(self.history[HELD_OUT]) >= self.patience
+        self.trainer.should_stop |= self.has_levelled_off
 
     def on_train_end(self) -> None:
         if self._best:

@@ -18,7 +18,7 @@ from leaklab.correct.generator import (
 from leaklab.correct.grades import Mitigated
 from leaklab.correct.perturbation import bound_for
 from leaklab.correct.responses import AUXILIARY, HOLD
-from leaklab.correct.steer import HELD_OUT, STEPS_PER_EPOCH, DeconIEP, LossWeights, checks_since_gain
+from leaklab.correct.steer import HELD_OUT, STEPS_PER_EPOCH, DeconIEP, LossWeights
 from leaklab.correct.targets import Target, targets_from, token_targets
 from leaklab.files.errors import UserError, require_within
 from leaklab.files.records import read_record, write_record
@@ -106,13 +106,12 @@ class LearnedShift:
                 weights=LossWeights(*weights),
             )
             epochs = fit(module, case.hardware, case.resume_folder, case.logger, case.parts)
-        curve = module.history[HELD_OUT]
         facts = {
             "auxiliary_items": len(pulled),
             "held_out_items": len(watched),
             "steps": min(epochs * STEPS_PER_EPOCH, self.steps),
-            "levelled_off": checks_since_gain(curve) >= self.patience,
-            "held_out_curve": curve,
+            "levelled_off": module.has_levelled_off,
+            "held_out_curve": module.history[HELD_OUT],
         }
         write_record(folder / _TRAINING_FILE, {"facts": facts})
         save_generator(generator, folder)

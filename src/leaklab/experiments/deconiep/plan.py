@@ -171,7 +171,7 @@ def _twin(plan: Plan, name: str, settings: Deconiep, role: str) -> Job[TwinsConf
     )
 
 
-def _reference_of(plan: Plan, twin: Job[TwinsConfig]) -> Job[Any] | None:
+def reference_of(plan: Plan, twin: Job[TwinsConfig]) -> Job[Any] | None:
     """Pairs that differ only in their training share one."""
     wanted = replace(twin.config, role="reference", training=None, parts=Parts()), twin.inputs
     return next((job for job in plan.of_stage("twins") if (job.config, job.inputs) == wanted), None)
@@ -181,7 +181,7 @@ def _twins(plan: Plan, name: str, run: Run) -> list[Job[Any]]:
     """The reference, the clean twin and the contaminated one."""
     settings = plan.settings(Deconiep, run)
     twin = _twin(plan, name, settings, "contaminated")
-    reference = _reference_of(plan, twin) or _twin(plan, f"{name}_reference", settings, "reference")
+    reference = reference_of(plan, twin) or _twin(plan, f"{name}_reference", settings, "reference")
     return [reference, _twin(plan, f"{name}_clean", settings, "clean"), twin]
 
 
@@ -219,7 +219,7 @@ def _mitigation(plan: Plan, name: str, run: Run) -> list[Job[Any]]:
         raise UserError("this profile has no pair of twins. Give a run under `runs.twins` `controls: true`.")
     require_one_of("deconiep.pair", pair := section.pair or pairs[0], pairs)
     contaminated, clean = plan.jobs[f"twins/{pair}"], plan.jobs[f"twins/{pair}_clean"]
-    reference = _reference_of(plan, contaminated)
+    reference = reference_of(plan, contaminated)
     if section.reference or reference is None:
         reference = plan.parent("deconiep.reference", section.reference or "", "twins")
     if (reference.inputs, reference.config.asking) != (clean.inputs, clean.config.asking):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from leaklab.data.sources import Source
-from leaklab.experiments.deconiep.plan import PromptConfig
+from leaklab.experiments.deconiep.plan import PromptConfig, reference_of
 from leaklab.experiments.scorecard.tables import SECTION
 from leaklab.files.errors import UserError
 from leaklab.files.ranges import Count, Share, Whole
@@ -65,12 +65,8 @@ def _pair(plan: Plan, name: str, runs: list[Job[Any]]) -> Leak:
     twin = plan.parent("scorecard.pairs", name, "twins")
     if (clean := plan.jobs.get(f"{twin.label}_clean")) is None:
         raise UserError(f"scorecard.pairs has {name}, which needs `controls: true`.")
-    wanted = "reference", twin.inputs, twin.config.model, twin.config.asking, twin.config.scored
-    reference = next(
-        job
-        for job in plan.of_stage("twins")
-        if (job.config.role, job.inputs, job.config.model, job.config.asking, job.config.scored) == wanted
-    )
+    reference = reference_of(plan, twin)
+    assert reference is not None  # it is planned with the clean twin
     training = twin.config.training
     return Leak(
         name=twin.name,
